@@ -1,0 +1,1 @@
+"""The main window: actions, control panels, dialogs and picture export."""

@@ -1,0 +1,1 @@
+"""Experiments and their training: numpy and numba, no Qt and no files."""

@@ -1,0 +1,19 @@
+"""The one error that users are meant to read."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message names the place and the cause, and is shown as it stands."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """An error for a name that is not among the known ones, suggesting the nearest."""
+    choices = list(known)
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
+    if nearest:
+        return InputError(f"unknown {what} '{name}'; did you mean '{by_lower_case[nearest[0]]}'?")
+    listed = ", ".join(choices[:20]) + (", …" if len(choices) > 20 else "")
+    return InputError(f"unknown {what} '{name}'; choose from {listed}")

@@ -1,0 +1,25 @@
+"""The largest inputs that gradviz accepts, checked before anything is allocated."""
+
+from gradviz.engine.errors import InputError
+
+FILE_BYTES = 2_000_000_000
+ROWS = 20_000_000
+COLUMNS = 2_000
+CELLS = 200_000_000
+CLASSES = 100
+WEIGHTS = 20_000
+MATRIX_RULE_WEIGHTS = 256  # Newton and RLS hold a weights × weights matrix
+HIDDEN_LAYERS = 16
+RUNS = 32
+REPEATS = 10_000
+UPDATES = 10_000_000_000
+TAPS = 1_024
+FORMULA_LENGTH = 2_000
+FORMULA_NESTING = 60
+PICTURE_SIDE = 8_192
+MAGNITUDE = 1e153  # squares must stay finite
+
+
+def check(what: str, amount: float, limit: float) -> None:
+    if amount > limit:
+        raise InputError(f"too many {what}: {amount:,.0f}, and the limit is {limit:,.0f}")

@@ -1,0 +1,45 @@
+"""What a saved file holds: an experiment and how it was being looked at, or a lesson of such scenes."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from gradviz.engine.experiment import Experiment, Value
+
+Index = Annotated[int, Meta(ge=0, le=1_000_000)]
+Position = Annotated[float, Meta(ge=0, le=1e12)]
+
+
+class Look(Value, frozen=True):
+    """The `[view]` table. None of it changes a result."""
+
+    views: tuple[str, ...] = ()  # the first is the largest; default: those that suit the experiment
+    cursor: Position | None = None  # in the unit of `align`
+    play_to: Position | None = None  # play from the cursor to here on opening
+    align: Literal["updates", "epochs"] = "updates"
+    selected: Index = 0  # the run that the single-run views follow
+    plane: Literal["auto", "weights", "eigenvectors", "path"] = "auto"
+    plane_weights: tuple[Index, Index] | None = None
+    others_at: Literal["optimum", "cursor"] = "optimum"
+    features: tuple[Index, Index] = (0, 1)  # on the data view's axes
+    curve: Literal["loss", "likelihood", "mistakes"] = "loss"
+    log: bool = False
+    weight: Index = 0  # whose parabola the Quickprop view draws
+    sample_geometry: bool = False  # the current sample's zero-error line and both gradients
+    eigenvectors: bool = False
+    quiz: bool = False
+
+
+class Scene(Value, frozen=True):
+    experiment: Experiment
+    look: Look = Look()
+    text: str = ""  # a few sentences, with mathematics between dollar signs
+    task: str = ""  # something to try
+
+
+class Document(Value, frozen=True):
+    """An experiment file is a document of one scene; a lesson has a title and any number."""
+
+    scenes: tuple[Scene, ...]
+    lesson: str | None = None  # the lesson's title
+    summary: str = ""

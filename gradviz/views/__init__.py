@@ -1,0 +1,1 @@
+"""One file a picture. Views draw what the session holds and do no mathematics."""
