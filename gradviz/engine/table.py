@@ -26,12 +26,14 @@ class Table:
         name: str = "",
         notes: tuple[str, ...] = (),
         builtin: str | None = None,
+        sample_rate: int | None = None,
     ) -> None:
         self.columns = columns
         self.values = values
         self.name = name
         self.notes = notes  # what the reader skipped or assumed
         self.builtin = builtin  # the name it is shipped under
+        self.sample_rate = sample_rate  # rows a second, for a recorded sound
 
     @property
     def names(self) -> list[str]:

@@ -1,0 +1,103 @@
+"""Names, labels and row counters: what every reader needs to make the columns of a Table."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gradviz.engine import limits
+from gradviz.engine.arrays import Array
+from gradviz.engine.errors import InputError
+from gradviz.engine.table import Column, Table
+
+_COUNTER_NAME = re.compile(
+    r"#|№|n[°º]|(id|idx|index|row|rowid|rownames?|obs|observation|no|nr|num|number|case|record|s ?no"
+    r"|unnamed:? ?\d*|\.\.\.1|lfd\.? ?nr)\.?|(row|obs|case|serial|sample|record|sl|sr)[ _.]*(no|nr|num|number|#)\.?",
+    re.IGNORECASE,
+)
+_IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z](Id|ID)")
+
+
+def check_size(rows: int, columns: int) -> None:
+    limits.check("rows", rows, limits.ROWS)
+    limits.check("columns", columns, limits.COLUMNS)
+    limits.check("cells", rows * columns, limits.CELLS)
+
+
+def default_names(count: int) -> list[str]:
+    return ["x"] if count == 1 else [*(f"x{i}" for i in range(1, count)), "y"]
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def label_column(name: str, cells: Sequence[str | None]) -> tuple[Column, Array]:
+    """A text column and its values. Labels that differ only in letter case or spaces are one label."""
+    spellings: dict[str, str] = {}
+    for cell in dict.fromkeys(cells):
+        if cell and tidy(cell):
+            spellings.setdefault(tidy(cell).lower(), tidy(cell))
+    places = {key: place for place, key in enumerate(sorted(spellings))}
+    values = np.array([places.get(tidy(cell or "").lower(), np.nan) for cell in cells], dtype=float)
+    return Column(name, labels=tuple(spellings[key] for key in places)), values
+
+
+def finished_table(columns: Sequence[Column], values: Array, name: str, notes: Sequence[str]) -> Table:
+    """Drops the empty columns, marks the row counters, and gives every column a name of its own."""
+    notes = list(notes)
+    kept = [i for i, column in enumerate(columns) if column.fault or _has_values(values[:, i])]
+    if not kept:
+        raise InputError("holds no rows of data")
+    if len(kept) < len(columns):
+        empty = [c.name for i, c in enumerate(columns) if c.name and i not in kept]
+        if empty:
+            notes.append(f"Left out for being empty: column {quoted(empty)}.")
+        columns, values = [columns[i] for i in kept], values.take(kept, axis=1)
+    marked = [
+        replace(column, counter=True)
+        if i < len(columns) - 1 and _is_counter(column, values[:, i], i)
+        else column
+        for i, column in enumerate(columns)
+    ]
+    return Table(tuple(_with_own_names(marked, notes)), values, name, tuple(notes))
+
+
+def quoted(texts: Sequence[str]) -> str:
+    shown = ", ".join(f"'{text if len(text) <= 40 else text[:39] + '…'}'" for text in texts[:5])
+    return shown + (f" and {len(texts) - 5:,} more" if len(texts) > 5 else "")
+
+
+def _has_values(values: Array) -> bool:
+    return not (np.isnan(values[:100]).all() and np.isnan(values).all())
+
+
+def _is_counter(column: Column, values: Array, place: int) -> bool:
+    unnamed_first = not column.name and place == 0
+    identifier = unnamed_first or _IDENTIFIER_NAME.fullmatch(column.name)
+    if column.labels is not None or not (identifier or _COUNTER_NAME.fullmatch(column.name)):
+        return False
+    values = values[~np.isnan(values)]
+    if len(values) < 2 or not (values == np.floor(values)).all():
+        return False
+    # Sorting or filtering a table leaves its identifiers distinct, but out of step.
+    return bool((np.diff(np.sort(values)) > 0).all() if identifier else (np.diff(values) == 1).all())
+
+
+def _with_own_names(columns: Sequence[Column], notes: list[str]) -> list[Column]:
+    given = {column.name for column in columns}
+    named: dict[str, Column] = {}
+    for place, column in enumerate(columns, 1):
+        name = stem = column.name or ("row" if column.counter else f"column {place}")
+        copy = 1
+        while name in named or (name in given and name != column.name):
+            copy += 1
+            name = f"{stem} ({copy})"
+        if column.counter:
+            notes.append(f"Column '{name}' numbers the rows, so it is no feature unless chosen.")
+        elif name != column.name:
+            reason = "repeats a name" if column.name else "has no name"
+            notes.append(f"Column {place} {reason}, and is called '{name}'.")
+        named[name] = replace(column, name=name)
+    return list(named.values())

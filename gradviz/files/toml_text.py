@@ -1,0 +1,52 @@
+"""TOML text to plain values, and plain values to TOML that is pleasant to read."""
+
+import tomllib
+from typing import Any
+
+from gradviz.engine.errors import InputError
+
+_LINE = 100
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"is not valid TOML: {error}") from None
+    except RecursionError:
+        raise InputError("is nested too deeply") from None
+
+
+def format_toml(content: dict[str, Any]) -> str:
+    import tomlkit
+
+    return tomlkit.dumps(_laid_out(content))
+
+
+def _laid_out(value: Any) -> Any:
+    import tomlkit
+
+    if isinstance(value, dict):
+        return {key: _laid_out(entry) for key, entry in value.items()}
+    if isinstance(value, str):
+        return _string(value)
+    if not isinstance(value, list | tuple):
+        return value
+    items = [_laid_out(item) for item in value]
+    if items and isinstance(items[0], dict):
+        return items
+    texts = [tomlkit.item(item).as_string() for item in items]
+    if sum(len(text) + 2 for text in texts) <= _LINE:
+        return items
+    each = max(1, _LINE // (max(map(len, texts)) + 2))
+    lines = "".join(f"    {', '.join(texts[i : i + each])},\n" for i in range(0, len(texts), each))
+    return tomlkit.array(f"[\n{lines}]")
+
+
+def _string(text: str) -> Any:
+    import tomlkit
+
+    # Formulas keep their backslashes and paragraphs their lines, where the text survives that.
+    if ("\\" in text or "\n" in text) and text.replace("\n", "").isprintable() and "''" not in text:
+        return tomlkit.value(f"'''\n{text}'''" if "\n" in text else f"'''{text}'''")
+    return text
