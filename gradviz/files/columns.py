@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,8 @@ from gradviz.engine.table import Column, Table
 
 _COUNTER_NAME = re.compile(
     r"#|№|n[°º]|(id|idx|index|row|rowid|rownames?|obs|observation|no|nr|num|number|case|record|s ?no"
-    r"|unnamed:? ?\d*|\.\.\.1|lfd\.? ?nr)\.?|(row|obs|case|serial|sample|record|sl|sr)[ _.]*(no|nr|num|number|#)\.?",
+    r"|unnamed:? ?\d*|\.\.\.1|lfd\.? ?nr)\.?"
+    r"|(row|obs|case|serial|sample|record|sl|sr)[ _.]*(no|nr|num|number|#)\.?",
     re.IGNORECASE,
 )
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z](Id|ID)")
@@ -44,6 +46,17 @@ def label_column(name: str, cells: Sequence[str | None]) -> tuple[Column, Array]
     return Column(name, labels=tuple(spellings[key] for key in places)), values
 
 
+def number_column(name: str, cells: Array) -> tuple[Column, Array]:
+    with np.errstate(all="ignore"):
+        values = cells.astype(float)
+    infinite = np.isinf(values)
+    if not infinite.any():
+        return Column(name), values
+    row = int(infinite.argmax())
+    fault = f"row {row + 1}, column '{name}': '{values[row]}' is not a finite number"
+    return Column(name, fault=fault), np.where(infinite, np.nan, values)
+
+
 def finished_table(columns: Sequence[Column], values: Array, name: str, notes: Sequence[str]) -> Table:
     """Drops the empty columns, marks the row counters, and gives every column a name of its own."""
     notes = list(notes)
@@ -62,6 +75,12 @@ def finished_table(columns: Sequence[Column], values: Array, name: str, notes: S
         for i, column in enumerate(columns)
     ]
     return Table(tuple(_with_own_names(marked, notes)), values, name, tuple(notes))
+
+
+def with_notes(table: Table, notes: Sequence[str]) -> Table:
+    noted = copy(table)
+    noted.notes = (*table.notes, *notes)
+    return noted
 
 
 def quoted(texts: Sequence[str]) -> str:
@@ -90,10 +109,10 @@ def _with_own_names(columns: Sequence[Column], notes: list[str]) -> list[Column]
     named: dict[str, Column] = {}
     for place, column in enumerate(columns, 1):
         name = stem = column.name or ("row" if column.counter else f"column {place}")
-        copy = 1
+        count = 1
         while name in named or (name in given and name != column.name):
-            copy += 1
-            name = f"{stem} ({copy})"
+            count += 1
+            name = f"{stem} ({count})"
         if column.counter:
             notes.append(f"Column '{name}' numbers the rows, so it is no feature unless chosen.")
         elif name != column.name:

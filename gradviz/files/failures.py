@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gradviz.engine import limits
-from gradviz.engine.errors import InputError
+from gradviz.engine.errors import InputError, unknown
 
 
 @contextmanager
@@ -42,3 +42,11 @@ def check_file(path: Path, largest: int = limits.FILE_BYTES) -> None:
     if path.stat().st_size == 0:
         raise InputError("is empty")
     limits.check("bytes", path.stat().st_size, largest)
+
+
+def choose(what: str, name: str, known: list[str]) -> str:
+    """The known name that was meant; letter case counts only where it tells two apart."""
+    alike = [own for own in known if own.strip().casefold() == name.strip().casefold()]
+    if name not in known and len(alike) != 1:
+        raise unknown(what, name, known)
+    return name if name in known else alike[0]

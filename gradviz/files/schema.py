@@ -1,7 +1,7 @@
 """Plain values checked against a struct's annotations, with msgspec's refusals put in plain words."""
 
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
@@ -20,7 +20,7 @@ _UNBOUNDED = 1e300
 _RECORDS = (types.StructType, types.DataclassType)
 _LISTS = (types.VarTupleType, types.TupleType, types.ListType)
 
-_type_info = cache(types.type_info)
+_type_info: Callable[[Any], types.Type] = cache(types.type_info)
 
 
 def convert(value: Any, kind: type[T], place: Path = ()) -> T:

@@ -30,7 +30,8 @@ class TableSource(Value, frozen=True):
     notes: tuple[str, ...] = ()
     sample_rate: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
     columns: dict[str, Any] | None = None
-    details: dict[str, dict[str, Any]] = {}  # by column: the fields of Column that its cells do not show
+    # By column, the fields of Column that its cells do not show.
+    details: dict[str, dict[str, Any]] = msgspec.field(default_factory=dict)
 
 
 def load_table(source: TableSource, folder: Path, progress: Progress | None) -> Table | None:

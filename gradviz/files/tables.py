@@ -1,36 +1,70 @@
-"""Reading a table from any file that gradviz knows."""
+"""Reading a table from any file that gradviz knows. Each reader's libraries load when it is first used."""
 
-import csv
+import io
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-
-from gradviz.engine.table import Column, Table
-from gradviz.files.columns import finished_table, label_column
+from gradviz.engine import limits
+from gradviz.engine.errors import InputError
+from gradviz.engine.table import Table
 from gradviz.files.failures import check_file, naming
+from gradviz.files.matrices import matrix_choices, read_matrices
+from gradviz.files.wav import read_wav
 
 Progress = Callable[[float], None]
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls", ".ods", ".npy", ".npz", ".mat", ".wav")
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_MATRICES = (".npy", ".npz", ".mat")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", *_WORKBOOKS, *_MATRICES, ".wav")
 
 
-def read_table(path: Path, sheet: str | None = None, progress: Progress | None = None) -> Table:
+def read_table(path: str | Path, sheet: str | None = None, progress: Progress | None = None) -> Table:
+    """A file of any unknown suffix is read as text. `progress` gets 0 to 1, and may raise to cancel."""
+    path, report = Path(path), progress or _ignore
+    suffix = path.suffix.lower()
     with naming(path):
         check_file(path)
-        return parse_table(path.read_text(encoding="utf-8-sig"), path.name)
+        report(0)
+        if suffix in _WORKBOOKS:
+            from gradviz.files.grid.workbook import read_workbook
+
+            table = read_workbook(path, sheet, report)
+        elif suffix in _MATRICES:
+            table = read_matrices(path, sheet)
+        elif sheet is not None:
+            raise InputError(f"has no sheets, so sheet '{sheet}' cannot be chosen")
+        elif suffix == ".wav":
+            table = read_wav(path)
+        else:
+            from gradviz.files.grid.text_file import read_text_file
+
+            table = read_text_file(path, report)
+    report(1)
+    return table
 
 
 def parse_table(text: str, name: str) -> Table:
-    header, *rows = csv.reader(text.splitlines(), delimiter="\t" if "\t" in text else ",")
-    columns, values = [], np.empty((len(rows), len(header)))
-    for place, cells in enumerate(zip(*rows, strict=True)):
-        try:
-            column, values[:, place] = Column(header[place]), [float(cell or "nan") for cell in cells]
-        except ValueError:
-            column, values[:, place] = label_column(header[place], cells)
-        columns.append(column)
-    return finished_table(columns, values, name, ())
+    """A table pasted from a spreadsheet."""
+    from gradviz.files.grid.delimited import read_delimited
+
+    with naming(name):
+        limits.check("characters", len(text), limits.FILE_BYTES)
+        stream = io.StringIO(text.encode(errors="replace").decode(), newline=None)
+        return read_delimited(stream, name, stream.getvalue().count("\n") + 1, _ignore)
 
 
-def sheet_names(path: Path) -> list[str]:
-    return []
+def sheet_names(path: str | Path) -> list[str]:
+    """What `sheet` may be: a workbook's sheets, or the arrays of a file that offers a choice."""
+    path = Path(path)
+    with naming(path):
+        check_file(path)
+        if path.suffix.lower() in _WORKBOOKS:
+            from gradviz.files.grid.workbook import workbook_sheets
+
+            return workbook_sheets(path)
+        choices = matrix_choices(path) if path.suffix.lower() in _MATRICES else []
+    return choices if len(choices) > 1 else []
+
+
+def _ignore(done: float) -> None:
+    pass

@@ -1,0 +1,144 @@
+"""One column, read a block at a time into numbers or labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.table import Column
+from gradviz.files.columns import quoted
+from gradviz.files.grid import cells as meaning
+
+
+class Notation(NamedTuple):
+    mark: str  # the decimal mark
+    sure: bool  # if not, 1,234 could be either reading
+
+
+class ColumnReader:
+    """The first block that has anything in the column settles whether it holds numbers or text."""
+
+    def __init__(self, name: str, place: int, notation: Notation) -> None:
+        self.name = name
+        self.is_text: bool | None = None
+        self.notation = notation
+        self.gaps: set[str] = set()  # how missing values were written
+        self.assumptions: set[str] = set()
+        self._title = f"'{name}'" if name else str(place + 1)
+        self._has_own_mark = False
+        self._unit: str | None = None
+        self._is_truth = False
+        self._fault: str | None = None
+        self._faults = 0
+        self._spellings: list[pl.Series] = []  # of each block; a text value is a place in their concatenation
+        self._spelled = 0
+
+    def read(self, cells: pl.Series, lines: pl.Series, values: Array, mark: str) -> None:
+        """Completes `values`, which holds the plain reading of the cells with this decimal mark."""
+        if self.is_text is None:
+            self._settle(cells)
+        if self.is_text:
+            values[:] = self._label_places(cells)
+            return
+        places = np.flatnonzero(~np.isfinite(values)) if mark == self.notation.mark else np.arange(len(cells))
+        values[places] = np.nan
+        present = ~self._missing(cells.gather(places), meaning.MISSING_NUMBERS).to_numpy()
+        if not present.any():
+            return
+        self._choose_mark(cells)
+        places = (
+            places[present]
+            if mark == self.notation.mark
+            else np.flatnonzero(~meaning.is_missing(cells).to_numpy())
+        )
+        values[places] = self._numbers(cells.gather(places), lines.gather(places))
+
+    def finish(self, values: Array) -> Column:
+        """The column, with a text column's `values` turned into places among its sorted labels."""
+        if not self.is_text:
+            more = f" ({self._faults - 1:,} more in this column)" if self._faults > 1 else ""
+            return Column(self.name, fault=self._fault and self._fault + more)
+        spellings = pl.concat(self._spellings).str.replace_all(r"\s+", " ")
+        places = spellings.str.to_lowercase().rank("dense").to_numpy() - 1
+        firsts = np.empty(int(places.max()) + 1, dtype=np.int64)
+        firsts[places[::-1]] = np.arange(len(places))[::-1]
+        labels = spellings.gather(firsts)
+        if (labels.gather(places) != spellings).any():
+            self.assumptions.add("has labels that differ only in letter case, which were merged")
+        present = ~np.isnan(values)
+        values[present] = places[values[present].astype(np.int64)]
+        # In slices, so that other threads get their turn.
+        slices = (labels[start : start + 50_000].to_list() for start in range(0, len(labels), 50_000))
+        return Column(self.name, labels=tuple(label for part in slices for label in part))
+
+    def _settle(self, cells: pl.Series) -> None:
+        present = cells.filter(~meaning.is_missing(cells))
+        present = present.gather_every(len(present) // 2000 + 1)
+        if present.is_empty():
+            return
+        bare = meaning.without_units(present)
+        numbers = (meaning.numbers(bare, ".").is_not_null() | meaning.numbers(bare, ",").is_not_null()).sum()
+        truths = meaning.truth_values(present).count()
+        self._is_truth = truths > numbers and truths + numbers == len(present)
+        self.is_text = not self._is_truth and 2 * numbers < len(present)
+        if self.is_text and 10 * numbers > len(present):
+            self.assumptions.add("holds some numbers, but more text, and was read as text")
+
+    def _missing(self, cells: pl.Series, spellings: list[str]) -> pl.Series:
+        missing = meaning.is_missing(cells, spellings)
+        self.gaps.update(cells.filter(missing).drop_nulls().unique())
+        return missing
+
+    def _label_places(self, cells: pl.Series) -> Array:
+        spellings = cells.unique(maintain_order=True)
+        spellings = spellings.filter(~self._missing(spellings, meaning.MISSING_LABELS))
+        places = cells.cast(pl.Enum(spellings), strict=False).to_physical().cast(pl.Float64) + self._spelled
+        self._spellings.append(spellings)
+        self._spelled += len(spellings)
+        return places.to_numpy()
+
+    def _choose_mark(self, cells: pl.Series) -> None:
+        if not self._has_own_mark:
+            points, commas, _ = meaning.mark_evidence(cells)
+            if points != commas:
+                self.notation, self._has_own_mark = Notation("." if points > commas else ",", sure=True), True
+
+    def _numbers(self, cells: pl.Series, lines: pl.Series) -> Array:
+        bare = self._without_unit(cells)
+        numbers = meaning.numbers(bare, self.notation.mark)
+        if self._is_truth:
+            numbers = numbers.fill_null(meaning.truth_values(cells))
+            self.assumptions.add("holds true and false, which were read as 1 and 0")
+        read = bare.filter(numbers.is_not_null())
+        if read.str.ends_with("%").any():
+            self.assumptions.add("holds percentages, which were divided by 100")
+        thousands = "," if self.notation.mark == "." else "."
+        grouped = bare.str.contains(thousands, literal=True) & numbers.is_not_null()
+        values = numbers.to_numpy(writable=True)
+        bad = ~np.isfinite(values) | (grouped.to_numpy() & (not self.notation.sure))
+        if self.notation.sure and grouped.any():
+            self.assumptions.add(f"was read with '{thousands}' as a thousands mark")
+        if bad.any():
+            first = int(bad.argmax())
+            cause = f"{quoted([cells[first]])} {self._cause(cells[first], values[first])}"
+            self._fault = self._fault or f"line {lines[first]}, column {self._title}: {cause}"
+            self._faults += int(bad.sum())
+            values[bad] = np.nan
+        return values
+
+    def _without_unit(self, cells: pl.Series) -> pl.Series:
+        """A column has one unit. A cell in any other keeps it, and so is a fault."""
+        units = meaning.units(cells)
+        if not units.count():
+            return cells
+        self._unit = self._unit or units.drop_nulls().mode().sort()[0]
+        self.assumptions.add(f"was read without its unit '{self._unit}'")
+        return meaning.without_units(cells).zip_with(units.eq_missing(self._unit), cells)
+
+    def _cause(self, cell: str, value: float) -> str:
+        if np.isinf(value):
+            return "is not a finite number"
+        if np.isfinite(value):
+            return f"could be {cell.replace(',', '.')} or {cell.replace(',', '')}; write it as one of these"
+        return "is not a number"
