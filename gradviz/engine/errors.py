@@ -1,7 +1,8 @@
 """The one error that users are meant to read."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class InputError(ValueError):
@@ -17,3 +18,12 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
         return InputError(f"unknown {what} '{name}'; did you mean '{by_lower_case[nearest[0]]}'?")
     listed = ", ".join(choices[:20]) + (", …" if len(choices) > 20 else "")
     return InputError(f"unknown {what} '{name}'; choose from {listed}")
+
+
+@contextlib.contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put the place, such as a file's name, before the message of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

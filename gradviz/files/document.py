@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Experiment, Value
 
 Index = Annotated[int, Meta(ge=0, le=1_000_000)]
@@ -43,3 +44,9 @@ class Document(Value, frozen=True):
     scenes: tuple[Scene, ...]
     lesson: str | None = None  # the lesson's title
     summary: str = ""
+
+    def scene(self, number: int) -> Scene:
+        """Counting from 1."""
+        if not 1 <= number <= len(self.scenes):
+            raise InputError(f"there is no scene {number}: the scenes are 1 to {len(self.scenes)}")
+        return self.scenes[number - 1]

@@ -1,0 +1,114 @@
+"""The Python interface: build or load an experiment, train it, and open the window on it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gradviz.engine import limits, result
+from gradviz.engine.arrays import Array, seeded
+from gradviz.engine.errors import InputError
+from gradviz.engine.experiment import Data, Experiment, Model, Run
+from gradviz.engine.result import Result
+from gradviz.engine.table import Column, Table
+from gradviz.files.document import Document, Scene
+from gradviz.files.documents import checked, open_document, save_document
+
+
+def _numbers(values: ArrayLike, name: str) -> Array:
+    try:
+        array = np.asarray(values, float)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold numbers, in rows of equal length") from None
+    if array.ndim not in (1, 2):
+        raise InputError(f"{name} must be a vector or a matrix, but has {array.ndim} dimensions")
+    return array[:, None] if array.ndim == 1 else array
+
+
+def from_arrays(X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None, **options: Any) -> Data:
+    """Data from rows of features `X` and a target `y`: numbers, text labels, or a column for each output.
+
+    `names` are the features'; a data frame's own are used by default. `options` are the fields of `Data`,
+    such as `scale` and `positive`. Rows with NaN are left out, and counted.
+    """
+    inputs, labels, targets = _numbers(X, "X"), None, np.asarray(y)
+    if targets.dtype.kind in "OSU" and targets.ndim == 1 and any(isinstance(v, str) for v in targets):
+        known = np.array([isinstance(label, str) for label in targets])
+        labels = tuple(sorted({str(label) for label in targets[known]}, key=lambda s: (s.casefold(), s)))
+        places = {label: place for place, label in enumerate(labels)}
+        targets = np.array([places[label] if ok else np.nan for label, ok in zip(targets, known, strict=True)])
+    targets = _numbers(targets, "y")
+    if len(targets) != len(inputs):
+        raise InputError(f"X has {len(inputs):,} rows, but y has {len(targets):,}")
+    limits.check("rows", len(inputs), limits.ROWS)
+    limits.check("columns", inputs.shape[1] + targets.shape[1], limits.COLUMNS)
+    usual = [f"x{i + 1}" for i in range(inputs.shape[1])]
+    features = [str(name) for name in (getattr(X, "columns", usual) if names is None else names)]
+    if len(set(features)) != len(features) or len(features) != inputs.shape[1]:
+        raise InputError(f"X needs {inputs.shape[1]} different names, one for each column")
+    stem = next(
+        name for name in ("y", "target", "_".join(features) + "_") if not any(f.startswith(name) for f in features)
+    )
+    outputs = [stem] if targets.shape[1] == 1 else [f"{stem}{k + 1}" for k in range(targets.shape[1])]
+    columns = (*map(Column, features), *(Column(name, labels) for name in outputs))
+    table = Table(columns, np.hstack([inputs, targets]), "arrays")
+    return Data(table=table, **{"target": tuple(outputs) if len(outputs) > 1 else None, **options})
+
+
+def load(source: str | Path, scene: int = 1) -> Experiment:
+    """The experiment in a file, a table with the default settings, or a scene of `"lesson:NAME"`."""
+    return open_document(source).scene(scene).experiment
+
+
+def save(experiment: Experiment, path: str | Path) -> None:
+    """Write an experiment file that carries its data."""
+    save_document(Document((Scene(checked(experiment)),)), Path(path))
+
+
+def train(experiment: Experiment, progress: Callable[[float], object] = lambda share: None) -> Result:
+    """Train every run. `progress` is told the share of the work done. Raises InputError on a bad setting."""
+    return result.train(checked(experiment), progress)
+
+
+def show(experiment: Experiment | None = None) -> None:
+    """Open the window, and return when it is closed."""
+    from gradviz.app.launch import open_window
+
+    open_window(Document((Scene(checked(experiment)),)) if experiment else None)
+
+
+def delta_rule(
+    X: ArrayLike,
+    y: ArrayLike,
+    learning_rate: float = 0.05,
+    minimum_weight_change: float = 0.01,
+    maximum_passes: int = 50,
+    b0: ArrayLike | None = None,
+    seed: int | None = None,
+    schedule: Literal["constant", "reciprocal", "halving"] = "constant",
+) -> Array:
+    """Will Dwinnell's incremental delta rule: a logistic neuron, trained sample by sample on unscaled rows.
+
+    `y` holds 0 and 1. Each pass is shuffled anew. Training stops after a pass over which the weights moved
+    less than `minimum_weight_change`. The rate in pass p is η, η/p or η/(1 + p/maximum_passes), by
+    `schedule`. Returns the weights, bias first, which start at `b0` or at 0.01·N(0, 1).
+    """
+    inputs, targets = _numbers(X, "X"), _numbers(y, "y")
+    if not np.isin(targets, (0, 1)).all():
+        raise InputError("y must hold only 0 and 1")
+    if not np.isfinite(inputs).all():
+        raise InputError("X holds a missing or infinite value")
+    seed = int(np.random.default_rng().integers(2**62)) if seed is None else seed
+    start = 0.01 * seeded(abs(seed), 4).standard_normal(inputs.shape[1] + 1) if b0 is None else _numbers(b0, "b0")
+    run = Run(
+        batch=1,
+        rate=learning_rate,
+        schedule=schedule,
+        start=tuple(start.ravel().tolist()),
+        epochs=maximum_passes,
+        min_change=minimum_weight_change,
+    )
+    data = from_arrays(inputs, targets, scale="none")
+    return train(Experiment(data, Model("logistic"), (run,), seed=seed))[0].weights

@@ -1,0 +1,175 @@
+"""The command line."""
+
+import argparse
+import contextlib
+import io
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NoReturn, get_args
+
+from gradviz.engine.errors import InputError, naming
+from gradviz.engine.experiment import Experiment, Kind, Model, Scale
+
+_FILE_HELP = "a table, an experiment file, or lesson:NAME"
+_OVERVIEW = """\
+gradviz [FILE]              open the window: on a table, an experiment, or the opening demonstration
+gradviz train FILE          train with no window
+gradviz render FILE --out F draw a picture or a film with no display
+gradviz lessons             list the lessons; lesson:NAME serves as FILE"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see '{self.prog} --help')")
+
+
+def _scale(text: str) -> str | float:
+    return text.lower() if text.lower() in get_args(Scale) else float(text)
+
+
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", text)
+    if not found:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a size such as 1280x720")
+    return int(found[1]), int(found[2])
+
+
+_scale.__name__ = "scale (standardize, minmax, none or a number)"  # argparse names a bad value's type by this
+
+
+def _experiment_parser(command: str, description: str) -> _Parser:
+    parser = _Parser(prog=f"gradviz {command}", description=description)
+    parser.add_argument("file", metavar="FILE", help=_FILE_HELP)
+    parser.add_argument("--scene", type=int, default=1, metavar="N", help="of a lesson (default: 1)")
+    parser.add_argument("--sheet", help="of a workbook (default: the first with a table)")
+    parser.add_argument("--target", metavar="C", help="the column to learn (default: the last)")
+    parser.add_argument("--features", metavar="A,B", help="default: every other numeric column")
+    parser.add_argument("--positive", metavar="V", help="this class against all the others")
+    parser.add_argument("--model", type=str.lower, choices=get_args(Kind), help="default: linear")
+    parser.add_argument("--scale", type=_scale, metavar="S", help="standardize, minmax, none, or a divisor")
+    parser.add_argument("--seed", type=int, metavar="N")
+    return parser
+
+
+def _with_options(experiment: Experiment, options: argparse.Namespace) -> Experiment:
+    from gradviz.files.documents import checked
+
+    features = options.features and tuple(name.strip() for name in options.features.split(","))
+    given = {
+        "target": options.target,
+        "features": features,
+        "positive": options.positive,
+        "scale": options.scale,
+    }
+    if changes := {key: value for key, value in given.items() if value is not None}:
+        if experiment.data is None:
+            raise InputError(f"--{next(iter(changes))} needs data, and this experiment has none")
+        experiment = experiment.but(data=experiment.data.but(**changes))
+    if options.model and options.model != experiment.model.kind:
+        model = experiment.model
+        experiment = experiment.but(model=Model(options.model, model.bias, reduction=model.reduction))
+    return checked(experiment if options.seed is None else experiment.but(seed=options.seed))
+
+
+def _scene(options: argparse.Namespace) -> Any:
+    from gradviz.files.documents import open_document
+
+    document = open_document(options.file, options.sheet)
+    with naming(options.file):
+        scene = document.scene(options.scene)
+        return scene.but(experiment=_with_options(scene.experiment, options))
+
+
+@contextlib.contextmanager
+def _progress(what: str) -> Iterator[Callable[[float], object]]:
+    from tqdm import tqdm
+
+    style = "{desc} {percentage:3.0f}% {bar} {remaining}"
+    with tqdm(total=1.0, desc=what, delay=1, leave=False, disable=None, bar_format=style) as bar:
+        yield lambda share: bar.update(min(1.0, share) - bar.n)
+
+
+def _train(arguments: Sequence[str]) -> None:
+    parser = _experiment_parser("train", "Train with no window, and print the result.")
+    parser.add_argument("--json", action="store_true", help="print strict JSON")
+    parser.add_argument("--outputs", action="store_true", help="add the output for each row")
+    options = parser.parse_args(arguments)
+
+    from gradviz.engine.result import train
+    from gradviz.files.results import as_json, as_text
+
+    scene = _scene(options)
+    with naming(options.file), _progress("training") as progress:
+        result = train(scene.experiment, progress)
+    if options.json and result.notes:
+        print(*result.notes, sep="\n", file=sys.stderr)
+    print((as_json if options.json else as_text)(result, options.outputs))
+
+
+def _render(arguments: Sequence[str]) -> None:
+    parser = _experiment_parser("render", "Draw a picture or a film, with no display.")
+    parser.add_argument("--out", required=True, type=Path, metavar="F", help=".png, .svg, .pdf, .gif or .mp4")
+    parser.add_argument("--at", type=int, metavar="UPDATE", help="default: the last; a film ends there")
+    parser.add_argument("--view", metavar="NAME", help="one view, or several with commas (default: every view)")
+    parser.add_argument("--size", type=_size, default=(1280, 720), metavar="WxH", help="default: 1280x720")
+    parser.add_argument("--seconds", type=float, default=6.0, metavar="S", help="a film's length (default: 6)")
+    parser.add_argument("--theme", type=str.lower, choices=("light", "dark", "projector"), default="light")
+    options = parser.parse_args(arguments)
+    scene = _scene(options)
+
+    from gradviz.app.render import render_scene
+
+    views = tuple(name.strip() for name in options.view.split(",")) if options.view else ()
+    with naming(options.file), _progress("drawing") as progress:
+        render_scene(scene, options.out, options.size, options.at, views, options.seconds, options.theme, progress)
+
+
+def _lessons(arguments: Sequence[str]) -> None:
+    _Parser(prog="gradviz lessons", description="List the lessons.").parse_args(arguments)
+
+    from gradviz.files.lessons import list_lessons
+
+    lessons = list_lessons()
+    width = max(len(lesson.name) for lesson in lessons)
+    print(*(f"{lesson.name:<{width}}  {lesson.title}" for lesson in lessons), sep="\n")
+
+
+def _window(arguments: Sequence[str]) -> None:
+    parser = _Parser(prog="gradviz", description=_OVERVIEW, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("file", nargs="?", metavar="FILE", help=_FILE_HELP)
+    parser.add_argument("--version", action="store_true", help="print the version")
+    options = parser.parse_args(arguments)
+    if options.version:
+        from importlib.metadata import version
+
+        print("gradviz", version("gradviz"))
+        return
+
+    from gradviz.app.launch import open_window
+
+    open_window(options.file)
+
+
+_COMMANDS = {"train": _train, "render": _render, "lessons": _lessons}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # some consoles have no w₁
+    try:
+        if arguments and arguments[0] in _COMMANDS:
+            _COMMANDS[arguments[0]](arguments[1:])
+        else:
+            _window(arguments)
+    except InputError as error:
+        print(f"gradviz: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("gradviz: this computer has too little memory for the experiment", file=sys.stderr)
+        return 2
+    except (KeyboardInterrupt, BrokenPipeError):
+        return 130
+    return 0

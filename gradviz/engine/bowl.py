@@ -1,0 +1,73 @@
+"""The quadratic bowl of a linear model: least squares, and the eigenmodes of R = E[xxᵀ]."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+
+_RANK_TOLERANCE = 1e-12
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Slices of rows small enough to work on in the cache."""
+    size = max(4 * width, 65_536 // width)
+    return (slice(first, first + size) for first in range(0, rows, size))
+
+
+class Bowl:
+    """All rows condensed to as many as there are weights, plus one, with the same loss at every w.
+
+    QR is a rotation of the residuals, which keeps their length; R itself is never formed or inverted.
+    """
+
+    def __init__(self, inputs: Array, targets: Array) -> None:
+        self.rows, size = inputs.shape
+        triangle: Array = np.empty((0, size + 1))
+        for block in blocks(self.rows, size + 1):
+            stacked = np.vstack([triangle, np.hstack([inputs[block], targets[block, :1]])])
+            triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
+        self.inputs = np.ascontiguousarray(triangle[:, :size])
+        self.targets = np.ascontiguousarray(triangle[:, size:])
+
+    @cached_property
+    def _balanced(self) -> tuple[Array, Array, Array]:
+        """The SVD with columns of one size, so that their units do not decide the rank."""
+        sizes = np.abs(self.inputs).max(axis=0)
+        sizes[sizes == 0] = 1.0
+        left, singular, right = np.linalg.svd(self.inputs / sizes)
+        rank = int(np.sum(singular > _RANK_TOLERANCE * singular[0]))
+        return left[:, :rank], right[:rank].T / singular[:rank] / sizes[:, None], (right[rank:] / sizes).T
+
+    @property
+    def whitening(self) -> Array:
+        """weights × rank: the inputs times this are uncorrelated, with unit power."""
+        return self._balanced[1] * np.sqrt(self.rows)
+
+    def shortest(self, weights: Array) -> Array:
+        """Of all weights with these outputs, those nearest zero."""
+        flat = np.linalg.qr(self._balanced[2])[0]
+        return weights - flat @ (flat.T @ weights)
+
+    @cached_property
+    def wiener(self) -> Array:
+        """w* = R⁺p."""
+        left, inverse, _ = self._balanced
+        return self.shortest(inverse @ (left.T @ self.targets[:, 0]))
+
+    @cached_property
+    def modes(self) -> tuple[Array, Array]:
+        """R's eigenvalues from the largest, exactly zero along a trough, and its eigenvectors as rows."""
+        _, singular, vectors = np.linalg.svd(self.inputs)
+        rank = min(self._balanced[0].shape[1], int(np.sum(singular > 1e-15 * singular[0])))
+        values = np.zeros(len(vectors))
+        values[:rank] = (singular[:rank] / np.sqrt(self.rows)) ** 2
+        largest = np.abs(vectors).argmax(axis=1)  # fixes each sign, which the SVD leaves open
+        return values, vectors * np.sign(vectors[np.arange(len(vectors)), largest])[:, None]
+
+    @cached_property
+    def eigenvalues(self) -> Array:
+        """Those above zero; a lone 1 where every input is zero, and so any rate is stable."""
+        values = self.modes[0]
+        return values[values > 0] if values[0] > 0 else np.ones(1)

@@ -1,0 +1,95 @@
+"""What a run does when it is not told: where it starts, its `auto` rate and its length."""
+
+import math
+
+import numpy as np
+
+from gradviz.engine.arrays import Array, norm, seeded
+from gradviz.engine.errors import InputError
+from gradviz.engine.problem import Problem
+
+WORK_CAP = 1e9  # in units of Problem.row_cost: under a second
+_SHRINK = math.log(1e5)  # by which the slowest mode decays over a default run
+
+
+def default_start(problem: Problem) -> Array:
+    random = seeded(problem.seed, 3)
+    if problem.kind == "network":
+        return random.uniform(-1, 1, problem.size)
+    if problem.kind == "function":
+        candidates = random.uniform(-2.5, 2.5, (9, problem.size)) * np.logspace(0, 3, 4)[:, None, None]
+        for points in candidates:  # further out only where the formula is undefined near zero
+            losses = problem.losses(points)
+            defined = np.flatnonzero(np.isfinite(losses))
+            if len(defined):
+                return np.round(points[defined[np.argsort(losses[defined])[len(defined) * 2 // 3]]], 2)
+        raise InputError("formula: it has no finite value at the points tried; give the run a start")
+    values = problem.bowl.eigenvalues
+    # Every mode gets a share of the way to go, and a trough's flat directions get none.
+    mix = random.choice([-1, 1], len(values)) * random.uniform(0.7, 1, len(values))
+    direction = mix @ problem.bowl.modes[1][: len(values)] / norm(mix)
+    centre = np.zeros(problem.size) if problem.optimum is None else problem.optimum
+    output_size = (float(problem.targets.std()) or 1.0) if problem.kind == "linear" else 1.0
+    return centre + 1.5 * direction * max(norm(centre[int(problem.model.bias) :]), output_size / values.mean() ** 0.5)
+
+
+def distance_to_go(problem: Problem, start: Array) -> float:
+    """For each weight, roughly."""
+    if problem.kind == "network":
+        return 1.0
+    way = norm(start) + 1 if problem.optimum is None else norm(start - problem.optimum)
+    return (way or 1.0) / math.sqrt(problem.size)
+
+
+def batch_gain(problem: Problem, batch: int) -> float:
+    """How many times a batch's gradient is that of the mean of ½e²."""
+    return problem.gain * (batch if problem.model.reduction == "sum" else 1)
+
+
+def stable_rate(problem: Problem, batch: int, start: Array) -> float:
+    """A rate at which plain descent is stable, from a bound on the curvature."""
+    if problem.kind == "function":
+        nearby = start * (1 + 0.2 * np.array([[0, 0], [1, 1], [1, -1], [-1, 1], [-1, -1]])[:, : problem.size])
+        bends = [np.abs(problem.hessian(w)).sum(axis=1).max() for w in nearby]
+        bends.append(norm(problem.gradient(start)) / (1 + norm(start)))
+        return 0.3 / (max(filter(math.isfinite, bends), default=0.0) or 1.0)
+    gain, full = batch_gain(problem, batch), batch == problem.rows
+    if problem.kind == "linear":
+        return problem.mean_square.quick_limit / 10 / gain
+    largest = float(problem.bowl.eigenvalues[0])
+    # Of a batch's inputs: one sample's is the mean-square bound, and all rows' is λ_max.
+    power = largest if full else largest + 2 / problem.mean_square.lower_bound / batch
+    if problem.kind == "perceptron":
+        return 0.5 / power / gain / (problem.coding[1] - problem.coding[0])
+    if problem.kind == "logistic":  # the curvature is at most R/4, or R/12 under a squared loss
+        return (4 if problem.loss_name == "cross-entropy" else 12) / power / gain * (1 if full else 0.15)
+    units, spread = max(problem.model.hidden), max(1.0, float(problem.targets.std()))
+    output_power, slope = {"logistic": (0.3, 0.02), "tanh": (0.4, 0.3), "relu": (0.3, 0.3)}[problem.model.activation]
+    if problem.model.activation == "relu":  # its outputs grow with the inputs, and layer by layer
+        power *= max(1.0, units / 3) ** (len(problem.model.hidden) - 1)
+        output_power *= power
+    curvature = 1 + units * (output_power + slope * power * spread)
+    return (0.8 if full else 0.25) / curvature / gain
+
+
+def needed_updates(problem: Problem, rate: float, batch: int) -> int:
+    """Enough to arrive, whatever the work."""
+    per_epoch = math.ceil(problem.rows / batch)
+    if problem.data.signal:
+        return per_epoch if per_epoch > 1 else 1000
+    if problem.kind == "function":
+        return 200
+    if problem.kind == "network":
+        return 5000 if per_epoch == 1 else max(20_000, 200 * per_epoch)
+    if problem.optimum is None:
+        return max(20 * per_epoch, 200 if problem.kind == "perceptron" else 1000)
+    curvatures = problem.bowl.eigenvalues * batch_gain(problem, batch)
+    if problem.kind == "logistic":
+        at_optimum = np.linalg.eigvalsh(problem.hessian(problem.optimum))[::-1][: len(curvatures)]
+        curvatures = at_optimum / (problem.row_share * problem.rows) * batch_gain(problem, batch)
+    slowest = min(rate * float(curvatures[-1]), 2 - rate * float(curvatures[0]))
+    if rate * float(curvatures[0]) >= 2:
+        return 200
+    updates = max(100.0, _SHRINK / max(slowest, 1e-15))
+    step = 10 ** (int(math.log10(updates)) - 1)
+    return math.ceil(updates / step) * step

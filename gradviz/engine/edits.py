@@ -1,0 +1,119 @@
+"""The edits that gestures make. Each takes an experiment and returns another."""
+
+import math
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+
+from gradviz.engine import limits
+from gradviz.engine.arrays import Array
+from gradviz.engine.encoding import scale_in_use
+from gradviz.engine.experiment import Change, Experiment, Model, Run, Scaling
+from gradviz.engine.plan import Plan, run_name
+from gradviz.engine.rules import RULES
+
+
+def colour_of(experiment: Experiment, index: int) -> int:
+    colour = experiment.runs[index].colour
+    return index if colour is None else colour
+
+
+def _coloured(experiment: Experiment) -> tuple[Run, ...]:
+    return tuple(run.but(colour=colour_of(experiment, i)) for i, run in enumerate(experiment.runs))
+
+
+def with_new_run(experiment: Experiment, run: Run) -> Experiment:
+    limits.check("runs", len(experiment.runs) + 1, limits.RUNS)
+    runs = _coloured(experiment)
+    colour = next(colour for colour in count() if all(other.colour != colour for other in runs))
+    return experiment.but(runs=(*runs, run.but(colour=colour, visible=True)))
+
+
+def without_run(experiment: Experiment, index: int) -> Experiment:
+    """The others keep their colours."""
+    return experiment.but(runs=tuple(run for i, run in enumerate(_coloured(experiment)) if i != index))
+
+
+def branched(experiment: Experiment, index: int, plan: Plan, update: int, rate: float) -> Experiment:
+    """A new run that shares this one's past and its sample order, and goes on from `update` at another rate."""
+    run = experiment.runs[index]
+    changes = (*(change for change in run.changes if change.at < update), Change(update, rate))
+    name = f"{run_name(run, experiment.model.kind).split(' from ')[0]} from {update:,}"
+    return with_new_run(experiment, _lasting(run, plan, plan.updates).but(name=name, changes=changes, repeats=1))
+
+
+def with_rate(experiment: Experiment, indices: Sequence[int], rate: float | str) -> Experiment:
+    """A branch takes the rate from its last change on."""
+    for index in indices:
+        changes = experiment.runs[index].changes
+        if changes and rate != "auto":
+            experiment = experiment.with_run(index, changes=(*changes[:-1], changes[-1].but(rate=rate)))
+        else:
+            experiment = experiment.with_run(index, rate=rate)
+    return experiment
+
+
+def with_start(experiment: Experiment, plans: Sequence[Plan], index: int, start: Array) -> Experiment:
+    """Runs that left together still do."""
+    for other, plan in enumerate(plans):
+        if plan.start == plans[index].start:
+            experiment = experiment.with_run(other, start=tuple(start.tolist()))
+    return experiment
+
+
+def _lasting(run: Run, plan: Plan, updates: int) -> Run:
+    """With its halving time fixed, so that a new length never rewrites the past."""
+    if run.schedule == "halving" and run.halving_epochs is None:
+        run = run.but(halving_epochs=float(max(1, math.ceil(plan.updates / plan.per_epoch))))
+    if run.epochs is not None and updates % plan.per_epoch == 0:
+        return run.but(epochs=updates // plan.per_epoch)
+    return run.but(epochs=None, updates=updates)
+
+
+def trained_further(experiment: Experiment, plans: Sequence[Plan]) -> Experiment:
+    """Twice as long."""
+    longer = [min(limits.UPDATES, 2 * plan.updates or plan.per_epoch) for plan in plans]
+    return experiment.but(runs=tuple(map(_lasting, experiment.runs, plans, longer)))
+
+
+def held_still(experiment: Experiment, plans: Sequence[Plan], hold_scaling: bool) -> Experiment:
+    """For a drag: what would follow from the data stays as it was in `plans`."""
+    runs = tuple(
+        (run if run.epochs is not None else run.but(updates=plan.updates)).but(
+            rate=plan.rate if run.rate == "auto" else run.rate, start=run.start or plan.start
+        )
+        for run, plan in zip(experiment.runs, plans, strict=True)
+    )
+    data = experiment.data
+    if hold_scaling and data and scale_in_use(data) in ("standardize", "minmax"):
+        scaler = max((plan.problem.scaler for plan in plans), key=lambda scaler: scaler.bias)
+        data = data.but(scale=Scaling(tuple(scaler.centre.tolist()), tuple(scaler.spread.tolist())))
+    return experiment.but(runs=runs, data=data)
+
+
+def with_rule(run: Run, name: str) -> Run:
+    """What belonged to the old rule goes."""
+    rule = RULES[name]
+    batch = None if rule.batch_is_fixed or rule.batch != "all" else run.batch or RULES[run.rule].batch
+    run = run.but(rule=name, batch=batch, rate="auto", momentum=None, constants={}, changes=(), name="")
+    return run.but(epochs=None, updates=None) if rule.usual_updates else run
+
+
+def afresh(run: Run, model: Model) -> Run:
+    """For other data or another model, where the old rate, start and length mean nothing."""
+    if (run.model or model).kind not in RULES[run.rule].kinds:
+        run = with_rule(run, "descent")
+    return run.but(name="", rate="auto", start=None, epochs=None, updates=None, changes=(), halving_epochs=None)
+
+
+def with_setting(experiment: Experiment, **changes: object) -> Experiment:
+    """Other data or another model, under the same runs started afresh."""
+    changed = experiment.but(**changes)
+    return changed.but(runs=tuple(afresh(run, changed.model) for run in changed.runs))
+
+
+def with_weight(experiment: Experiment, plans: Sequence[Plan], index: int, weight: int, value: float) -> Experiment:
+    start = np.array(plans[index].start)
+    start[weight] = value
+    return with_start(experiment, plans, index, start)

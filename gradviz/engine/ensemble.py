@@ -1,0 +1,161 @@
+"""Many repeats of one run, each with its own sample order. Statistics are kept, and the rest is replayed."""
+
+import math
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.drift import losses_at
+from gradviz.engine.loop import DIVERGED, LANES
+from gradviz.engine.plan import Plan
+from gradviz.engine.signals import delay_line
+from gradviz.engine.walker import CHUNK_WORK, Walker, first_states, runaway_limit
+
+BAND = (0.1, 0.9)  # the quantiles between which the band is drawn
+_MARKS = 120
+_KEPT_BYTES = 64_000_000
+_MEASURING_WORK = 1e9
+_THREADS = min(8, os.cpu_count() or 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A repeat that stopped stays in every statistic at its last weights: none is dropped."""
+
+    plan: Plan
+    updates: Array  # at which the statistics were taken
+    mean_weights: Array
+    mean_loss: Array
+    median_loss: Array
+    band: Array  # 2 × updates
+    endings: Array  # see loop.Repeats
+    kept_updates: Array
+    kept_states: Array  # kept updates × repeats × cells × weights
+
+    def diverged(self, update: int | None = None) -> int:
+        """How many repeats have run away by then."""
+        by_then = self.endings[:, 1] <= (self.plan.updates if update is None else update)
+        return int(np.sum((self.endings[:, 0] == DIVERGED) & by_then))
+
+    def cloud_cost(self, update: int) -> float:
+        plan = self.plan
+        replayed = update - self.kept_updates[self._kept_before(update)]
+        setting_up = 5e5 if _has_fresh_noise(plan) else 4 * plan.problem.rows
+        return float(plan.repeats * (replayed * plan.update_cost + setting_up)) if replayed else 0.0
+
+    def cloud(self, update: int) -> Array:
+        """Every repeat's weights after `update` updates: repeats × weights."""
+        index = self._kept_before(update)
+        done, states = int(self.kept_updates[index]), self.kept_states[index]
+        if update == done:
+            return states[:, 0]
+        clouds = []
+        for first, walker in _walkers(self.plan, states, done, 0):
+            endings = self.endings[first : first + len(walker.states)]
+            walker.endings[:] = np.where(endings[:, 1:] <= done, endings, 0)
+            clouds.append(_finite(walker.walk(update, np.array([update]))[0, :, 0], self.plan))
+        return np.concatenate(clouds)
+
+    def _kept_before(self, update: int) -> int:
+        return int(np.searchsorted(self.kept_updates, update, "right")) - 1
+
+
+def _has_fresh_noise(plan: Plan) -> bool:
+    return plan.problem.data.signal is not None and plan.problem.data.signal.desired is None
+
+
+def _limit(plan: Plan) -> float:
+    return runaway_limit(plan.start_weights, plan.problem.optimum)
+
+
+def _finite(weights: Array, plan: Plan) -> Array:
+    """A repeat that overflowed in one step counts as standing at the limit."""
+    if np.isfinite(weights).all():
+        return weights
+    return np.nan_to_num(weights, nan=_limit(plan), posinf=_limit(plan), neginf=-_limit(plan))
+
+
+def _walkers(plan: Plan, states: Array, done: int, first: int) -> Iterator[tuple[int, Walker]]:
+    """One walker for all the repeats, or one each where each has its own signal."""
+    problem, signal = plan.problem, plan.problem.data.signal
+    if signal is None or not _has_fresh_noise(plan):
+        yield first, Walker(plan, states, done, _limit(plan), first)
+        return
+    for repeat, state in enumerate(states, first):
+        line = delay_line(signal, problem.data.table, problem.seed, repeat)
+        data = problem.scaler.apply(line.inputs), np.ascontiguousarray(line.desired[:, None])
+        yield repeat, Walker(plan, state[None], done, _limit(plan), repeat, data)
+
+
+def _marks(plan: Plan) -> Array:
+    affordable = _MEASURING_WORK / (plan.repeats * plan.problem.loss_cost)
+    room = _KEPT_BYTES / (8 * LANES * plan.cells * plan.problem.size)
+    count = int(max(4, min(_MARKS, affordable, room)))
+    early = np.geomspace(1, max(1, plan.updates), count // 3)  # where a curve falls fastest
+    marks = np.concatenate([np.linspace(0, plan.updates, count - count // 3 + 1), early])
+    return np.unique(np.minimum(np.rint(marks), plan.updates).astype(np.int64))
+
+
+def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
+    """The share of the work done, again and again, and at last the ensemble."""
+    marks, size, repeats = _marks(plan), plan.problem.size, plan.repeats
+    state_bytes = 8 * plan.cells * size
+    keep_every = math.ceil(len(marks) / max(1, _KEPT_BYTES // (repeats * state_bytes)))
+    kept = np.empty((len(marks[::keep_every]), repeats, plan.cells, size))
+    losses, endings = np.empty((len(marks), repeats)), np.empty((repeats, 2), np.int64)
+    _limit(plan)  # found once here, rather than by each thread
+
+    def run_group(group: range) -> Iterator[Array | None]:
+        total = np.zeros((len(marks), size))
+        for first, walker in _walkers(plan, first_states(plan, len(group)), 0, group.start):
+            own, count = slice(first, first + len(walker.states)), len(walker.states)
+            chunk, parts = max(1, int(2 * CHUNK_WORK / (count * plan.update_cost))), []
+            for start in range(-1, plan.updates, chunk):
+                stop = min(plan.updates, start + chunk)
+                parts.append(walker.walk(stop, marks[(marks > start) & (marks <= stop)], plan.cells))
+                yield None
+            records = parts[0] if len(parts) == 1 else np.concatenate(parts)
+            kept[:, own], endings[own] = _finite(records[::keep_every], plan), walker.endings
+            weights = _finite(records[:, :, 0], plan)
+            flat = weights.reshape(-1, size)
+            losses[:, own] = losses_at(plan, np.repeat(marks, count), flat).reshape(len(marks), count)
+            total += np.einsum("mrw->mw", weights)
+        yield total
+
+    # Group sizes follow from the plan alone, so that sums come out the same on any machine.
+    by_memory = 8_000_000 // (len(marks) * state_bytes)
+    by_work = CHUNK_WORK / max(1, plan.updates * plan.update_cost, 5e5 * _has_fresh_noise(plan))
+    group_size = max(1, int(min(by_memory, by_work, repeats / 2 + LANES)) // LANES) * LANES
+    groups = [range(first, min(first + group_size, repeats)) for first in range(0, repeats, group_size)]
+    total = np.zeros((len(marks), size))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for first in range(0, len(groups), _THREADS):
+            working = [run_group(group) for group in groups[first : first + _THREADS]]
+            totals: dict[int, Array] = {}
+            while len(totals) < len(working):
+                waiting = [i for i in range(len(working)) if i not in totals]
+                results = pool.map(_some_steps, [working[i] for i in waiting])
+                totals |= {i: part for i, part in zip(waiting, results, strict=True) if part is not None}
+                yield first / len(groups)
+            for i in sorted(totals):
+                total += totals[i]
+    losses.sort(axis=1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        median = (losses[:, (repeats - 1) // 2] + losses[:, repeats // 2]) / 2
+        mean = losses.mean(axis=1)
+    band = losses[:, [round(share * (repeats - 1)) for share in BAND]].T
+    yield Ensemble(plan, marks, total / repeats, mean, median, band, endings, marks[::keep_every], kept)
+
+
+def _some_steps(work: Iterator[Array | None]) -> Array | None:
+    """Work on for about a chunk's time; the group's sum once it is done."""
+    deadline = time.perf_counter() + 0.01
+    for result in work:
+        if result is not None or time.perf_counter() > deadline:
+            return result
+    return None

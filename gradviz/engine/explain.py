@@ -1,0 +1,113 @@
+"""One update taken apart, with the engine's own figures, for checking by hand."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.history import History
+from gradviz.engine.models.network import Network
+from gradviz.engine.rules.quickprop import shape
+from gradviz.engine.walker import Walker
+
+SHOWN_ROWS = 12  # of a batch
+
+
+class Step:
+    """The update that follows `done` updates; at a run's end, its last."""
+
+    def __init__(self, history: History, done: int) -> None:
+        self.plan, self.problem = history.plan, history.plan.problem
+        self.done = max(0, min(done, history.updates - 1))
+        self._before, self._after, self.rows = history.update_after(self.done)
+        self.before, self.after = self._before[0], self._after[0]
+        self.step = self.after - self.before
+        self.rate = self.plan.rate_at(self.done)
+        self.epoch = self.done // self.plan.per_epoch + 1
+        self.shown = self.rows[:SHOWN_ROWS]
+        self.inputs, self.targets = self.problem.inputs[self.shown], self.problem.targets[self.shown]
+
+    @cached_property
+    def outputs(self) -> Array:
+        return self.problem.outputs(self.before, self.inputs)
+
+    @property
+    def errors(self) -> Array:
+        return self.targets - self.outputs
+
+    @property
+    def net_inputs(self) -> Array:
+        """A neuron's."""
+        return self.inputs @ self.before
+
+    @cached_property
+    def gradient(self) -> Array:
+        return self.problem.gradient(self.before, None if self.plan.is_full_batch else self.rows)
+
+    @property
+    def row_share(self) -> float:
+        return 1 / len(self.rows) if self.problem.model.reduction == "mean" else 1.0
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each shown row's part of the gradient or, for a rule that uses none, of the step."""
+        if not self.plan.rule.looks_at_samples:
+            return self.row_share * np.array([self.problem.gradient(self.before, row[None]) for row in self.shown])
+        alone = replace(self.plan, batch=1, order="cyclic", rate=self.rate, schedule=(1.0, 0.0), changes=())
+        steps = []
+        for x, t in zip(self.inputs, self.targets, strict=True):
+            walker = Walker(alone, self._before[None], 0, data=(x[None].copy(), t[None].copy()))
+            steps.append(walker.walk(1, np.array([1]))[0, 0, 0] - self.before)
+        return self.row_share * np.array(steps)
+
+    def values(self, weight: int) -> dict[str, float]:
+        """What each name in the rule's equations stands for, at one weight and the first row."""
+        rule = self.plan.rule
+        values = {
+            "w": self.before[weight],
+            "η": self.rate,
+            "n": self.done + 1,
+            **self.plan.constants._asdict(),
+        }
+        for cell, name in enumerate(rule.memory, 2):
+            values |= {name: self._after[cell, weight], f"{name}_old": self._before[cell, weight]}
+        if rule.looks_at_samples:
+            x = self.inputs[0]
+            values |= {"x": x[weight], "t": self.targets[0, 0], "e": self.errors[0, 0], "x·x": x @ x}
+            values |= {f"x·{name}": x @ self._after[cell] for cell, name in enumerate(rule.memory, 2)}
+        else:
+            values["g"] = self.gradient[weight]
+        if rule.uses_hessian:
+            values["H⁺g"] = -self.step[weight] / self.rate
+        return {name: float(value) for name, value in values.items()}
+
+    def equations(self, values: Mapping[str, float]) -> tuple[str, ...]:
+        equations = self.plan.rule.equations
+        return equations(values) if callable(equations) else equations
+
+    @cached_property
+    def layers(self) -> list[tuple[Array, Array]]:
+        """For a network and the batch's first row: each layer's outputs and deltas, from the inputs on."""
+        network, scratch = self.problem.compiled, self.problem.scratch()
+        assert isinstance(network, Network)
+        self.problem.gradient(self.before, self.rows[:1], scratch)
+        spans = zip(network.starts[:-1] + network.bias, network.starts[1:], strict=True)
+        return [(scratch.values[0, first:last, 0], scratch.values[1, first:last, 0]) for first, last in spans]
+
+    def loss_along(self, weight: int, positions: Array) -> Array:
+        """The loss as one weight moves and the others stay."""
+        weights = np.tile(self.before, (len(positions), 1))
+        weights[:, weight] = positions
+        return self.problem.losses(weights)
+
+    def parabola(self, weight: int, positions: Array) -> tuple[Array, bool] | None:
+        """Quickprop's, through the last two slopes of one weight, and whether it opens upward."""
+        values = self.values(weight)
+        g, last_g, last_step = values["g"], values["g_old"], values["Δw_old"]
+        if not last_step:
+            return None
+        away, here = positions - self.before[weight], self.problem.losses(self.before[None])[0]
+        with np.errstate(over="ignore", invalid="ignore"):
+            return here + g * away + 0.5 * (g - last_g) / last_step * away**2, shape(g, last_g, last_step)[0]

@@ -1,0 +1,126 @@
+"""A typed formula as the loss. Its program is run on a stack of values with their exact derivatives."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.compiling import implements, inline
+from gradviz.engine.models.base import Batch, Scratch, forward, gradient, hessian
+
+NUMBER, VARIABLE, ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER = range(7)
+NEGATE, SIN, COS, TAN, EXP, LOG, SQRT, TANH, ABS, ATAN = range(7, 17)
+JET = 7  # a stack entry: the value, 2 first derivatives, 2 × 2 second derivatives
+
+
+class Formula(NamedTuple):
+    operations: Array  # in postfix order
+    operands: Array  # a number's value, or a variable's index
+    unrolled: tuple[int, ...] = ()
+
+
+@inline
+def _unary(operation: int, u: float) -> tuple[float, float, float]:
+    """f, f′ and f″."""
+    if operation == NEGATE:
+        return -u, -1.0, 0.0
+    if operation == SIN:
+        return math.sin(u), math.cos(u), -math.sin(u)
+    if operation == COS:
+        return math.cos(u), -math.sin(u), -math.cos(u)
+    if operation == TAN:
+        f = math.tan(u)
+        return f, 1 + f * f, 2 * f * (1 + f * f)
+    if operation == EXP:
+        return math.exp(u), math.exp(u), math.exp(u)
+    if operation == LOG:
+        return math.log(u), 1 / u, -1 / (u * u)
+    if operation == SQRT:
+        f = math.sqrt(u)
+        return f, 0.5 / f, -0.25 / (f * u)
+    if operation == TANH:
+        f = math.tanh(u)
+        return f, 1 - f * f, -2 * f * (1 - f * f)
+    if operation == ATAN:
+        return math.atan(u), 1 / (1 + u * u), -2 * u / (1 + u * u) ** 2
+    return abs(u), np.sign(u), 0.0
+
+
+@inline
+def _times(a: float, b: float) -> float:
+    """A product in which zero wins: what does not vary adds nothing, even through an infinite slope."""
+    return 0.0 if a == 0.0 or b == 0.0 else a * b
+
+
+@inline
+def _binary(operation: int, u: float, v: float) -> tuple[float, float, float, float, float, float]:
+    """f, and its derivatives by u, v, uu, uv and vv."""
+    if operation == ADD:
+        return u + v, 1.0, 1.0, 0.0, 0.0, 0.0
+    if operation == SUBTRACT:
+        return u - v, 1.0, -1.0, 0.0, 0.0, 0.0
+    if operation == MULTIPLY:
+        return u * v, v, u, 0.0, 1.0, 0.0
+    if operation == DIVIDE:
+        return u / v, 1 / v, -u / (v * v), 0.0, -1 / (v * v), 2 * u / (v * v * v)
+    if v == 2.0 and u <= 0.0:
+        return u * u, 2 * u, math.nan, 2.0, math.nan, math.nan
+    f, lower, log = u**v, u ** (v - 1), math.log(u)
+    by_uu = _times(v * (v - 1), u ** (v - 2))
+    return f, _times(v, lower), _times(f, log), by_uu, _times(lower, 1 + v * log), _times(f, log * log)
+
+
+@inline
+def _run(model: Formula, w: Array, stack: Array, derivatives: int) -> None:
+    """Leave in `stack[0]` the formula's jet at w, with derivatives by the first `derivatives` variables."""
+    top = -1
+    for place in range(model.operations.size):
+        operation, operand = model.operations[place], model.operands[place]
+        if operation <= VARIABLE:
+            top += 1
+            for i in range(JET):
+                stack[top, i] = 0.0
+            stack[top, 0] = operand
+            if operation == VARIABLE:
+                stack[top, 0] = w[int(operand)]
+                stack[top, 1 + int(operand)] = 1.0
+            continue
+        v = stack[top]
+        if operation >= NEGATE:
+            f, fu, fuu = _unary(operation, v[0])
+            fv = fuv = fvv = 0.0
+        else:
+            top -= 1
+            f, fu, fv, fuu, fuv, fvv = _binary(operation, stack[top, 0], v[0])
+        u = stack[top]
+        for i in range(derivatives):  # the chain rule
+            for j in range(derivatives):
+                ui, uj, vi, vj, k = u[1 + i], u[1 + j], v[1 + i], v[1 + j], 3 + 2 * i + j
+                bend = _times(fuu, ui * uj) + _times(fuv, ui * vj + vi * uj) + _times(fvv, vi * vj)
+                u[k] = _times(fu, u[k]) + _times(fv, v[k]) + bend
+        for i in range(derivatives):
+            u[1 + i] = _times(fu, u[1 + i]) + _times(fv, v[1 + i])
+        u[0] = f
+
+
+@implements(gradient, Formula)
+def _gradient(model: Formula, w: Array, batch: Batch, scratch: Scratch) -> tuple[float, Array]:
+    _run(model, w, scratch.values[0], w.size)
+    jet = scratch.values[0, 0]
+    return (1.0 if math.isfinite(jet[0]) else math.nan), jet[1:]
+
+
+@implements(hessian, Formula)
+def _hessian(model: Formula, w: Array, batch: Batch, scratch: Scratch, out: Array) -> None:
+    _run(model, w, scratch.values[0], w.size)
+    jet = scratch.values[0, 0]
+    for i in range(w.size):
+        for j in range(w.size):
+            out[i, j] += jet[3 + 2 * i + j]
+
+
+@implements(forward, Formula)
+def _forward(model: Formula, w: Array, inputs: Array, targets: Array, scratch: Scratch, out: Array) -> float:
+    _run(model, w, scratch.values[0], 0)
+    return scratch.values[0, 0, 0]

@@ -1,0 +1,119 @@
+"""Rectangles, lines and point sets in a plane."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gradviz.engine.arrays import Array, norm
+
+
+class Rect(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+    @property
+    def low(self) -> Array:
+        return np.array([self.left, self.bottom])
+
+    @property
+    def size(self) -> Array:
+        return np.array([self.right - self.left, self.top - self.bottom])
+
+    @property
+    def centre(self) -> Array:
+        return self.low + self.size / 2
+
+    @property
+    def corners(self) -> Array:
+        return self.low + self.size * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+
+    def contains(self, points: Array) -> Array:
+        x, y = points[..., 0], points[..., 1]
+        return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
+
+    def scaled(self, factor: float) -> "Rect":
+        return centred(self.centre, self.size * factor)
+
+    def with_aspect(self, aspect: float) -> "Rect":
+        """The smallest rectangle around this one whose width is `aspect` times its height."""
+        width, height = self.size
+        return centred(self.centre, np.array([max(width, height * aspect), max(height, width / aspect)]))
+
+    def grid(self, columns: int, rows: int) -> tuple[Array, Array, Array]:
+        """The xs, the ys, and every point, row by row."""
+        xs, ys = np.linspace(self.left, self.right, columns), np.linspace(self.bottom, self.top, rows)
+        return xs, ys, np.column_stack([np.tile(xs, rows), np.repeat(ys, columns)])
+
+
+def centred(centre: Array, size: Array) -> Rect:
+    (left, bottom), (right, top) = (centre - size / 2).tolist(), (centre + size / 2).tolist()
+    return Rect(left, right, bottom, top)
+
+
+def bounding(points: Array, margin: float = 0.0) -> Rect:
+    """Never empty: along an axis where all points agree, it takes its size from their value."""
+    points = points[np.isfinite(points).all(axis=1)]
+    if not len(points):
+        return Rect(-1.0, 1.0, -1.0, 1.0)
+    low, high = (np.array([extreme(column) for column in points.T]) for extreme in (np.min, np.max))
+    centre = low / 2 + high / 2
+    size = np.where(high - low > 1e-12 * np.abs(centre), high - low, np.abs(centre))
+    return centred(centre, np.where(size > 1e-290, size, 2.0) * (1 + 2 * margin))
+
+
+class Line(NamedTuple):
+    """The points p where normal·p + offset = 0. Its positive side is where that is above 0."""
+
+    normal: Array
+    offset: float
+
+    def side_in(self, rect: Rect, sign: int = 1) -> Array:
+        """The polygon of a rectangle that lies on the positive side, or on the other."""
+        return self._cut(rect, sign)[0]
+
+    def segment_in(self, rect: Rect) -> Array:
+        """Two points, or none where the line misses the rectangle."""
+        return self._cut(rect, 1)[1]
+
+    def _cut(self, rect: Rect, sign: int) -> tuple[Array, Array]:
+        corners, polygon, crossings = rect.corners, [], []
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = (corners @ self.normal + self.offset).tolist()
+        for i in range(4):
+            if (values[i - 1] > 0) != (values[i] > 0):
+                share = values[i - 1] / (values[i - 1] - values[i])
+                crossings.append(corners[i - 1] + share * (corners[i] - corners[i - 1]))
+                polygon.append(crossings[-1])
+            if (values[i] > 0) == (sign > 0):
+                polygon.append(corners[i])
+        return np.array(polygon).reshape(-1, 2), np.array(crossings).reshape(-1, 2)
+
+
+def ellipse(centre: Array, covariance: Array, deviations: float) -> Array:
+    values, vectors = np.linalg.eigh(covariance)
+    angle = np.linspace(0, 2 * np.pi, 73)
+    circle = np.column_stack([np.cos(angle), np.sin(angle)])
+    return centre + deviations * (circle * np.sqrt(np.maximum(values, 0))) @ vectors.T
+
+
+def unit(vector: Array) -> Array:
+    return vector / (norm(vector) or 1.0)
+
+
+def thin_points(points: Array, rect: Rect, most: int, groups: Array | None = None) -> Array:
+    """Places of about `most` points in a rectangle: one of each group from every occupied cell of a grid,
+    so that outliers stay, and an even sample of the rest, so that density shows."""
+    inside = np.flatnonzero(rect.contains(points))
+    if len(inside) <= most:
+        return inside
+    kinds = 1 if groups is None else int(groups.max()) + 1
+    side = max(4, int(np.sqrt(most / kinds)))
+    column, row = (
+        np.minimum((points[inside, k] - rect.low[k]) * (side / rect.size[k]), side - 1).astype(np.intp) for k in (0, 1)
+    )
+    occupant = np.full(side * side * kinds, -1)
+    occupant[(row * side + column) * kinds + (0 if groups is None else groups[inside])] = inside
+    sample = inside[(np.arange(most // 2) * 0.6180339887498949 % 1 * len(inside)).astype(np.intp)]
+    return np.union1d(occupant[occupant >= 0], sample)

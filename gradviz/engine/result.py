@@ -1,0 +1,159 @@
+"""Training an experiment to its end, and reading what came out."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.ensemble import Ensemble, run_ensemble
+from gradviz.engine.errors import InputError, unknown
+from gradviz.engine.experiment import Experiment
+from gradviz.engine.history import History, Status, begin, train_in_chunks
+from gradviz.engine.plan import plan_runs, run_name
+from gradviz.engine.theory import Limits, Moments, Theory, is_covered, limits_of
+
+
+class RunResult:
+    """One trained run. Weights are in scaled units, bias first, unless their name says `original`."""
+
+    def __init__(self, name: str, history: History, ensemble: Ensemble | None = None) -> None:
+        self.name = name
+        self.history = history
+        self.ensemble = ensemble
+        self.problem = history.plan.problem
+        self.status: Status = history.status
+        self.rate: float = history.plan.rate
+        self.updates: int = history.updates
+        self.epochs: int = history.updates // history.plan.per_epoch
+        self.weights: Array = history.weights.copy()
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self.status} after {self.updates:,} updates, loss {self.loss:.6g}>"
+
+    @property
+    def loss(self) -> float:
+        """Over all rows, at the last weights."""
+        return self.history.loss
+
+    @property
+    def weights_original(self) -> Array | None:
+        """A neuron's weights in the table's own units."""
+        return self._original(self.weights)
+
+    @property
+    def optimum_original(self) -> Array | None:
+        """The exact minimum in the table's own units, where there is one."""
+        return self._original(self.problem.optimum)
+
+    @property
+    def optimum_loss(self) -> float | None:
+        return self.problem.optimum_loss
+
+    def _original(self, weights: Array | None) -> Array | None:
+        return self.problem.scaler.to_original(weights) if self.problem.is_neuron and weights is not None else None
+
+    @property
+    def outputs(self) -> Array:
+        """y for each row used: a vector, or rows × outputs where there are several."""
+        return _squeezed(self.problem.outputs(self.weights))
+
+    @property
+    def misclassified(self) -> Array | None:
+        """Places among the rows used; None for regression."""
+        return self.problem.misclassified(self.weights)
+
+    @property
+    def limits(self) -> Limits | None:
+        """A linear model's largest stable rates."""
+        return limits_of(self.history.plan)
+
+    @cached_property
+    def theory(self) -> Theory | None:
+        """For LMS and steepest descent at one rate."""
+        return Theory(self.history.plan) if is_covered(self.history.plan) else None
+
+    @property
+    def predicted(self) -> Moments | None:
+        """The expected weights, their covariance and the expected loss at the last update planned."""
+        return self.theory.predict(np.array([self.history.plan.updates]))[0] if self.theory else None
+
+    def weights_at(self, update: int) -> Array:
+        """The weights after any number of updates, replayed exactly."""
+        return self.history.weights_at(update).copy()
+
+    def path(self, start: int = 0, stop: int | None = None, step: int = 1) -> Array:
+        """The weights after `start`, `start + step`, … updates, up to and including `stop`."""
+        updates = np.arange(start, (self.updates if stop is None else min(stop, self.updates)) + 1, step)
+        return self.history.weights_of(updates) if len(updates) else np.empty((0, self.problem.size))
+
+    def losses(self, start: int = 0, stop: int | None = None, step: int = 1) -> Array:
+        """The loss over all rows at each point of `path`."""
+        return self.problem.losses(self.path(start, stop, step))
+
+    def predict(self, rows: ArrayLike) -> Array:
+        """The outputs for new rows, given in the features' own units."""
+        return _squeezed(self._outputs(rows))
+
+    def classify(self, rows: ArrayLike) -> list[str]:
+        """The predicted class of each new row."""
+        if self.problem.classes is None:
+            raise InputError("this target is a number and has no classes; use predict")
+        return [self.problem.classes[place] for place in self.problem.decide(self._outputs(rows))]
+
+    def _outputs(self, rows: ArrayLike) -> Array:
+        features, inputs = self.problem.dataset.features, np.asarray(rows, float)
+        inputs = inputs.reshape(-1, 1) if inputs.ndim < 2 and len(features) == 1 else np.atleast_2d(inputs)
+        if inputs.ndim != 2 or inputs.shape[1] != len(features):
+            raise InputError(f"each row needs {len(features)} numbers: {', '.join(features)}")
+        return self.problem.outputs(self.weights, self.problem.scaler.apply(inputs))
+
+
+def _squeezed(outputs: Array) -> Array:
+    return outputs[:, 0] if outputs.shape[1] == 1 else outputs
+
+
+class Result:
+    """A trained experiment. Index it by a run's place or name."""
+
+    def __init__(self, experiment: Experiment, runs: tuple[RunResult, ...]) -> None:
+        self.experiment = experiment
+        self.runs = runs
+        problem = runs[0].problem
+        self.rows: int = 0 if problem.variables else problem.rows
+        self.rows_dropped: int = problem.dataset.rows_dropped
+        self.features: tuple[str, ...] = problem.dataset.features
+        self.notes: tuple[str, ...] = tuple(dict.fromkeys(note for run in runs for note in run.problem.notes))
+
+    def __iter__(self) -> Iterator[RunResult]:
+        return iter(self.runs)
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def __getitem__(self, key: int | str) -> RunResult:
+        names = [run.name for run in self.runs]
+        if isinstance(key, str) and key not in names:
+            raise unknown("run", key, names)
+        return self.runs[names.index(key) if isinstance(key, str) else key]
+
+    def __repr__(self) -> str:
+        return f"Result({', '.join(map(repr, self.runs))})"
+
+
+def train(experiment: Experiment, progress: Callable[[float], object] = lambda share: None) -> Result:
+    """Train every run. `progress` is told the share of the work done, and may raise to cancel."""
+    plans, runs = plan_runs(experiment), []
+    for place, (run, plan) in enumerate(zip(experiment.runs, plans, strict=True)):
+        history, ensemble = begin(plan), None
+        for longer in train_in_chunks(history):
+            history = longer
+            progress((place + history.updates / max(1, plan.updates) / plan.repeats) / len(plans))
+        for part in run_ensemble(plan) if plan.repeats > 1 else ():
+            if isinstance(part, Ensemble):
+                ensemble = part
+            else:
+                progress((place + part) / len(plans))
+        runs.append(RunResult(run_name(run, experiment.model.kind), history, ensemble))
+    return Result(experiment, tuple(runs))

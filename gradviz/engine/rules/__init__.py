@@ -1,0 +1,10 @@
+"""The learning rules. Start reading at `descent.py`; `base.py` says how to add one."""
+
+import importlib
+
+from gradviz.engine.rules.base import RULES, Rule, Scales
+
+for _module in ("descent", "quickprop", "newton", "adaptive", "hebb", "filters"):  # in the menu's order
+    importlib.import_module(f"{__name__}.{_module}")
+
+__all__ = ["RULES", "Rule", "Scales"]

@@ -1,0 +1,79 @@
+"""Rules that give each weight its own rate, by dividing by the size of its past gradients."""
+
+from math import sqrt
+from typing import NamedTuple
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.rules.base import PER_WEIGHT, register
+
+
+class AdaGrad(NamedTuple):
+    epsilon: float = 1e-10
+
+
+@register(
+    "adagrad",
+    "AdaGrad",
+    AdaGrad,
+    PER_WEIGHT,
+    equations=("r = {r_old} + {g}²", "Δw = −{η}·{g} / (√{r} + {epsilon})"),
+    auto_rate=lambda rule, scales: scales.distance * 0.25,
+    memory=("r",),
+    symbols={"epsilon": "ε"},
+)
+def adagrad(rule: AdaGrad, g: float, rate: float, count: int, memory: Array) -> float:
+    """r ← r + g², and the step is −ηg / (√r + ε)."""
+    memory[0] += g * g
+    return -rate * g / (sqrt(memory[0]) + rule.epsilon)
+
+
+class RMSProp(NamedTuple):
+    alpha: float = 0.99
+    epsilon: float = 1e-8
+
+
+@register(
+    "rmsprop",
+    "RMSProp",
+    RMSProp,
+    PER_WEIGHT,
+    equations=("r = {alpha}·{r_old} + (1 − {alpha})·{g}²", "Δw = −{η}·{g} / (√{r} + {epsilon})"),
+    auto_rate=lambda rule, scales: scales.distance * 0.01,
+    memory=("r",),
+    symbols={"alpha": "α", "epsilon": "ε"},
+    fractions=("alpha",),
+)
+def rmsprop(rule: RMSProp, g: float, rate: float, count: int, memory: Array) -> float:
+    """r ← αr + (1 − α)g², and the step is −ηg / (√r + ε)."""
+    memory[0] = rule.alpha * memory[0] + (1 - rule.alpha) * g * g
+    return -rate * g / (sqrt(memory[0]) + rule.epsilon)
+
+
+class Adam(NamedTuple):
+    beta1: float = 0.9
+    beta2: float = 0.999
+    epsilon: float = 1e-8
+
+
+@register(
+    "adam",
+    "Adam",
+    Adam,
+    PER_WEIGHT,
+    equations=(
+        "m = {beta1}·{m_old} + (1 − {beta1})·{g}",
+        "r = {beta2}·{r_old} + (1 − {beta2})·{g}²",
+        "Δw = −{η}·({m} / (1 − {beta1}^{n})) / (√({r} / (1 − {beta2}^{n})) + {epsilon})",
+    ),
+    auto_rate=lambda rule, scales: scales.distance * (0.01 if scales.noisy else 0.04),
+    memory=("m", "r"),
+    symbols={"beta1": "β₁", "beta2": "β₂", "epsilon": "ε"},
+    fractions=("beta1", "beta2"),
+)
+def adam(rule: Adam, g: float, rate: float, count: int, memory: Array) -> float:
+    """Running means m of g and r of g², corrected for their start at zero; the step is −ηm / (√r + ε)."""
+    memory[0] = rule.beta1 * memory[0] + (1 - rule.beta1) * g
+    memory[1] = rule.beta2 * memory[1] + (1 - rule.beta2) * g * g
+    mean = memory[0] / (1 - rule.beta1 ** float(count))
+    mean_square = memory[1] / (1 - rule.beta2 ** float(count))
+    return -rate * mean / (sqrt(mean_square) + rule.epsilon)

@@ -1,0 +1,80 @@
+"""The adaptive filter's two improvements on LMS."""
+
+from typing import NamedTuple
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.compiling import inline
+from gradviz.engine.rules.base import PER_SAMPLE, register
+
+
+@inline
+def _dot(a: Array, b: Array) -> float:
+    total = 0.0
+    for i in range(a.size):
+        total += a[i] * b[i]
+    return total
+
+
+class NLMS(NamedTuple):
+    epsilon: float = 0.001
+
+
+@register(
+    "nlms",
+    "NLMS",
+    NLMS,
+    PER_SAMPLE,
+    equations=("Δw = {η}·{e}·{x} / ({epsilon} + {x·x})",),
+    auto_rate=lambda rule, scales: 0.1,
+    kinds=("linear",),
+    batch=1,
+    symbols={"epsilon": "ε"},
+)
+def nlms(rule: NLMS, x: Array, t: float, e: float, rate: float, memory: Array, step: Array) -> None:
+    """The step is η·e·x / (ε + x·x): LMS, with the input's power divided out."""
+    factor = rate * e / (rule.epsilon + _dot(x, x))
+    for i in range(x.size):
+        step[i] += factor * x[i]
+
+
+class RLS(NamedTuple):
+    forgetting: float = 0.99
+    p0: float = 1000.0
+
+
+@register(
+    "rls",
+    "RLS",
+    RLS,
+    PER_SAMPLE,
+    equations=("Δw = {η}·{e}·{Px} / ({forgetting} + {x·Px})",),
+    auto_rate=lambda rule, scales: 1.0,
+    kinds=("linear",),
+    batch=1,
+    batch_is_fixed=True,
+    memory=("Px",),
+    keeps_matrix=True,
+    symbols={"forgetting": "λ", "p0": "P₀"},
+    usual_updates=400,
+)
+def rls(rule: RLS, x: Array, t: float, e: float, rate: float, memory: Array, step: Array) -> None:
+    """Recursive least squares. With gain k = Px / (λ + x·Px), the step is η·e·k and P ← (P − k·(Px)ᵀ) / λ.
+
+    P estimates the inverse of the inputs' correlation, and starts as P₀·I.
+    """
+    px, p = memory[0], memory[1:]
+    trace = 0.0
+    for i in range(x.size):
+        trace += p[i, i]
+    if trace == 0.0:  # the first update
+        for i in range(x.size):
+            p[i, i] = rule.p0
+    for i in range(x.size):
+        px[i] = _dot(p[i], x)
+    divisor = rule.forgetting + _dot(x, px)
+    # Along a direction that no input ever takes, forgetting would blow P up without end.
+    forgetting = rule.forgetting if trace < 1e6 * rule.p0 * x.size else 1.0
+    for i in range(x.size):
+        step[i] += rate * e * px[i] / divisor
+        for j in range(i + 1):  # one half, mirrored: rounding must not make P lopsided
+            p[i, j] = p[j, i] = (p[i, j] - px[i] * px[j] / divisor) / forgetting

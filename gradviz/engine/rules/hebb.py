@@ -1,0 +1,27 @@
+"""Hebb's rule: strengthen a weight when its input and the target agree. It never looks at the error."""
+
+from typing import NamedTuple
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.rules.base import PER_SAMPLE, register
+
+
+class Hebb(NamedTuple):
+    pass
+
+
+@register(
+    "hebb",
+    "Hebb",
+    Hebb,
+    PER_SAMPLE,
+    equations=("Δw = {η}·{t}·{x}",),
+    auto_rate=lambda rule, scales: scales.stable_rate,
+    kinds=("linear", "perceptron"),
+    batch=1,
+    usual_updates=40,
+)
+def hebb(rule: Hebb, x: Array, t: float, e: float, rate: float, memory: Array, step: Array) -> None:
+    """The step is η·t·x."""
+    for i in range(x.size):
+        step[i] += rate * t * x[i]

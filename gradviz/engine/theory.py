@@ -1,0 +1,168 @@
+"""What LMS theory predicts for a run of a linear model, in that run's own conventions."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.defaults import batch_gain
+from gradviz.engine.drift import at_rest, is_moving
+from gradviz.engine.plan import Plan
+
+PREDICTED_WEIGHTS = 32  # the recursion has a state of weights²/2 moments; past this it is left out
+_PREDICTED_WORK = 2e10  # rows × moments²
+
+
+class Limits(NamedTuple):
+    """Rates at which behaviour changes."""
+
+    oscillates: float  # steepest descent: 1/λ_max
+    fastest: float  # 2/(λ_max + λ_min)
+    mean: float  # 2/λ_max: steepest descent diverges, and so does the mean of LMS
+    mean_square: float  # of LMS; a lower bound for very many inputs
+    textbook: float  # 2/tr(R), which is not safe
+    own: float | None  # this run's; None where theory does not cover its rule
+
+
+def limits_of(plan: Plan, quick: bool = False) -> Limits | None:
+    problem = plan.problem
+    if problem.kind != "linear":
+        return None
+    values, gain = problem.bowl.eigenvalues, batch_gain(problem, plan.batch)
+    largest, smallest = float(values[0]) * gain, float(values[-1]) * gain
+    mean_square = (problem.mean_square.quick_limit if quick else problem.mean_square.limit) / gain
+    own = {"nlms": 2.0, "newton": 2.0}.get(plan.rule_name)
+    if plan.rule_name == "descent" and plan.is_full_batch:
+        own = 2 * (1 + plan.momentum) / largest
+    elif plan.rule_name == "descent" and not plan.momentum:
+        # Exact for one sample; for a mini-batch a lower bound, between LMS's limit and steepest descent's.
+        own = 1 / (1 / plan.batch / mean_square + (1 - 1 / plan.batch) * largest / 2)
+    return Limits(1 / largest, 2 / (largest + smallest), 2 / largest, mean_square, 2 / gain / float(values.sum()), own)
+
+
+def is_covered(plan: Plan) -> bool:
+    """Whether the run is LMS or steepest descent at one rate."""
+    steady = plan.schedule[1] == 0 and not plan.changes and not plan.momentum
+    whole = plan.batch == 1 or plan.is_full_batch
+    return plan.problem.kind == "linear" and plan.rule_name == "descent" and steady and whole
+
+
+class Moments(NamedTuple):
+    mean: Array  # E[w]
+    covariance: Array | None
+    loss: float | None  # E[J]
+
+
+class Theory:
+    """For a plan that `is_covered`."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.problem = plan, at_rest(plan.problem)
+        self.rate = plan.rate * batch_gain(self.problem, plan.batch)  # as if for the mean of ½e²
+        self.eigenvalues = self.problem.bowl.eigenvalues
+        self.basis = self.problem.mean_square.basis
+        self.optimum = self.problem.bowl.wiener
+        self.minimum = self.problem.optimum_loss or 0.0
+        self._loss_gain = self.problem.gain * self.problem.row_share * self.problem.rows
+        self._start_modes = self.basis @ (plan.start_weights - self.optimum)
+
+    @property
+    def caveat(self) -> str | None:
+        """Why the prediction is an approximation; None where it is exact."""
+        if is_moving(self.plan.problem):
+            return "it takes the system to stand still"
+        if self.plan.is_full_batch:
+            return None
+        if self.problem.data.signal:
+            return "a delay line's inputs are not independent"
+        return None if self.plan.order == "random" else "it takes samples to be drawn with replacement"
+
+    @property
+    def spread(self) -> float:
+        return float(self.eigenvalues[0] / self.eigenvalues[-1])
+
+    @property
+    def time_constants(self) -> Array:
+        """1/(ηλᵢ): the updates that each mode takes to decay, and LMS's memory along it."""
+        with np.errstate(divide="ignore", over="ignore"):
+            return 1 / (self.rate * self.eigenvalues)
+
+    def modes(self, weights: Array) -> Array:
+        """w − w* along each eigenvector."""
+        return (weights - self.optimum) @ self.basis.T
+
+    def mean_modes(self, updates: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._start_modes * (1 - self.rate * self.eigenvalues) ** np.asarray(updates)[:, None]
+
+    @property
+    def has_misadjustment(self) -> bool:
+        """It is undefined where the minimum is zero, to rounding."""
+        zero_loss = self.problem.losses(np.zeros((1, self.problem.size)))[0]
+        return not self.plan.is_full_batch and self.minimum > 1e-20 * zero_loss
+
+    @property
+    def misadjustment(self) -> float | None:
+        excess = self.problem.mean_square.excess(self.rate) if self.has_misadjustment else None
+        return None if excess is None else excess * self._loss_gain / self.minimum
+
+    @property
+    def textbook_misadjustment(self) -> float | None:
+        return self.rate * float(self.eigenvalues.sum()) / 2 if self.has_misadjustment else None
+
+    def measured_misadjustment(self, updates: Array, losses: Array) -> float | None:
+        """From losses at evenly spread updates, once the slowest mode has had five time constants."""
+        settled = updates >= max(5 * self.time_constants[-1], self.plan.updates / 2)
+        if not self.has_misadjustment or not settled.any():
+            return None
+        return float(losses[settled].mean()) / self.minimum - 1
+
+    @property
+    def predicts_noise(self) -> bool:
+        rank = len(self.eigenvalues)
+        work = self.problem.rows * (rank * (rank + 1) // 2) ** 2
+        return self.plan.is_full_batch or (rank <= PREDICTED_WEIGHTS and work <= _PREDICTED_WORK)
+
+    def predict(self, updates: Array) -> list[Moments]:
+        """After each of some rising numbers of updates."""
+        modes, moments = self.mean_modes(updates), []
+        with np.errstate(over="ignore", invalid="ignore"):
+            means = self.plan.start_weights + (modes - self._start_modes) @ self.basis
+            if not self.predicts_noise:
+                return [Moments(mean, None, None) for mean in means]
+            for mean, m, k in zip(means, modes, self._second_moments(updates, modes), strict=True):
+                loss = self.minimum + 0.5 * self._loss_gain * float(self.eigenvalues @ k.diagonal())
+                covariance = self.basis.T @ (k - np.outer(m, m)) @ self.basis
+                moments.append(Moments(mean, covariance, loss if math.isfinite(loss) else math.inf))
+        return moments
+
+    def _second_moments(self, updates: Array, modes: Array) -> list[Array]:
+        if self.plan.is_full_batch:
+            return [np.outer(m, m) for m in modes]
+        rank, unit = len(self.eigenvalues), self.problem.mean_square.unit
+        i, j = np.triu_indices(rank)
+        m = self._start_modes * np.sqrt(unit)
+        state, done, found = np.concatenate([m[i] * m[j], m, [1.0]]), 0, []
+        for update in map(int, updates):
+            for bit in range((update - done).bit_length()):
+                if (update - done) >> bit & 1:
+                    state = self._powers[bit] @ state
+            k, done = np.empty((rank, rank)), update
+            k[i, j] = k[j, i] = state[: len(i)] / unit
+            found.append(k)
+        return found
+
+    @cached_property
+    def _powers(self) -> list[Array]:
+        """One update as a matrix on (K's upper triangle, m, 1), and its squares: any step is a few products."""
+        source = self.problem.mean_square
+        values, rate = source.values, self.rate * source.unit
+        i, j = np.triu_indices(len(values))
+        step = np.diag(np.concatenate([1 - rate * (values[i] + values[j]), 1 - rate * values, [1.0]]))
+        step[: len(i)] += rate * rate * source.feedback
+        powers = [step]
+        while len(powers) < self.plan.updates.bit_length():
+            powers.append(powers[-1] @ powers[-1])
+        return powers

@@ -1,0 +1,95 @@
+"""Drives the compiled loop from a known state: the one way a plan is trained or replayed."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.loop import LANES, Course, Repeats, advance
+from gradviz.engine.orders import ORDERS
+from gradviz.engine.plan import Plan
+
+CHUNK_WORK = 2e7  # between chances to cancel: some 10 ms
+_UNROLLED_WEIGHTS = range(2, 6)  # each costs a compilation, so only plain descent on a neuron has them
+_NO_MARKS = np.empty(0, np.int64)
+
+
+def first_states(plan: Plan, repeats: int = 1) -> Array:
+    states = np.zeros((repeats, plan.cells, plan.problem.size))
+    states[:, :2] = plan.start_weights
+    return states
+
+
+def runaway_limit(*scales: Array | None) -> float:
+    """Weights past 1e8 times the problem's own scale have run away."""
+    return min(1e300, 1e8 * max(1.0, *(float(np.abs(w).sum()) for w in scales if w is not None)))
+
+
+class Walker:
+    def __init__(
+        self,
+        plan: Plan,
+        states: Array,
+        done: int,
+        runaway: float = np.inf,
+        first_repeat: int = 0,
+        data: tuple[Array, Array] | None = None,
+    ) -> None:
+        problem = plan.problem
+        self.plan, self.done = plan, done
+        self._model = problem.compiled
+        if problem.is_neuron and plan.rule_name == "descent" and problem.size in _UNROLLED_WEIGHTS:
+            self._model = self._model._replace(unrolled=(0,) * problem.size)
+        source = problem.bowl if plan.is_condensed else problem
+        inputs, targets = data or (source.inputs, source.targets)
+        last_batch = problem.rows - (plan.per_epoch - 1) * plan.batch
+        is_mean = problem.model.reduction == "mean"
+        self._course = Course(
+            inputs=inputs,
+            targets=targets,
+            batch=len(inputs) if plan.is_full_batch else plan.batch,
+            share=1 / plan.batch if is_mean else 1.0,
+            last_share=1 / last_batch if is_mean else 1.0,
+            order=ORDERS[plan.order],
+            seed=problem.seed,
+            stream=plan.stream,
+            rate=plan.rate,
+            schedule=plan.schedule,
+            min_change=plan.min_change,
+            runaway=runaway,
+        )
+        rows = np.empty((min(LANES, len(states)), len(inputs)), np.uint32)
+        if plan.order == "cyclic":
+            rows[:] = np.arange(len(inputs), dtype=np.uint32)
+        self.states, self.endings = np.array(states, order="C"), np.zeros((len(states), 2), np.int64)
+        keys, drawn = np.zeros(LANES, np.uint64), np.array([-1, 0], np.int64)
+        self._repeats = Repeats(first_repeat, self.states, self.endings, rows, keys, drawn)
+        self._scratch = problem.scratch(matrices=plan.rule.uses_hessian)
+
+    def walk(self, stop: int, marks: Array = _NO_MARKS, cells: int = 1) -> Array:
+        """Go on to `stop` updates. Returns the first `cells` of each state after each of the marks,
+        which rise from `done` to `stop`: marks × repeats × cells × weights."""
+        plan, marks = self.plan, np.asarray(marks, np.int64)
+        records = np.empty((len(marks), len(self.states), cells, plan.problem.size))
+        records[: np.searchsorted(marks, self.done, "right")] = self.states[:, :cells]
+        turns = [change.at for change in plan.changes if self.done < change.at < stop]
+        for start, end in pairwise([self.done, *turns, stop]):
+            span = slice(*np.searchsorted(marks, (start, end), "right"))
+            course = self._course._replace(rate=float(plan.base_rate(start)))
+            arguments = (self._repeats, int(start), int(end), marks[span], records[span], self._scratch)
+            advance(self._model, plan.constants, course, *arguments)
+        self.done = stop
+        return records
+
+    @property
+    def order(self) -> Array:
+        """The current epoch's rows, settled as far as the last update."""
+        return self._repeats.rows[0]
+
+    @property
+    def last_rows(self) -> Array:
+        """The rows of the update just done."""
+        if self.plan.is_full_batch:
+            return np.arange(self.plan.problem.rows)
+        first = (self.done - 1) % self.plan.per_epoch * self.plan.batch
+        return self.order[first : first + self.plan.batch].astype(np.intp)
