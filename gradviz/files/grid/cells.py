@@ -57,7 +57,7 @@ def numbers(cells: pl.Series, mark: str) -> pl.Series:
         cells.to_frame("cell")
         .with_columns(
             cell.str.replace(r"""^'|^="(.*)"$""", "${1}")  # how spreadsheets keep a number as text
-            .str.replace_all("[−–]", "-")
+            .str.replace_many(list("−–－．，０１２３４５６７８９"), list("---.,0123456789"))
             .str.replace(r"^\(\s*([0-9].*?)\s*\)$|^([0-9][0-9.,]*)-$", "-${1}${2}")
             .str.replace(r"^([-+]?[0-9]*\.[0-9]+)[dD]([-+][0-9]+)$", "${1}e${2}")  # Fortran's exponent
             .str.replace(r"^([-+])\s+", "${1}")

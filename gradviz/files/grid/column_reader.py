@@ -1,5 +1,6 @@
 """One column, read a block at a time into numbers or labels."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ class ColumnReader:
     def __init__(self, name: str, place: int, notation: Notation) -> None:
         self.name = name
         self.is_text: bool | None = None
+        self.is_plain = False
         self.notation = notation
         self.gaps: set[str] = set()  # how missing values were written
         self.assumptions: set[str] = set()
@@ -36,6 +38,15 @@ class ColumnReader:
 
     def read(self, cells: pl.Series, lines: pl.Series, values: Array, mark: str) -> None:
         """Completes `values`, which holds the plain reading of the cells with this decimal mark."""
+        if not self.is_text and mark == self.notation.mark:
+            finite = np.isfinite(values)
+            self.is_plain = bool(finite.all())
+            if 2 * finite.sum() >= len(values):
+                self.is_text = False
+            if self.is_plain:
+                return
+        if not self.is_text:
+            cells = cells.str.strip_chars()
         if self.is_text is None:
             self._settle(cells)
         if self.is_text:
@@ -44,6 +55,7 @@ class ColumnReader:
         places = np.flatnonzero(~np.isfinite(values)) if mark == self.notation.mark else np.arange(len(cells))
         values[places] = np.nan
         present = ~self._missing(cells.gather(places), meaning.MISSING_NUMBERS).to_numpy()
+        self.is_plain = self.is_text is False and mark == self.notation.mark and not present.any()
         if not present.any():
             return
         self._choose_mark(cells)
@@ -54,13 +66,16 @@ class ColumnReader:
         )
         values[places] = self._numbers(cells.gather(places), lines.gather(places))
 
-    def finish(self, values: Array) -> Column:
+    def finish(self, values: Array, pause: Callable[[], None]) -> Column:
         """The column, with a text column's `values` turned into places among its sorted labels."""
         if not self.is_text:
             more = f" ({self._faults - 1:,} more in this column)" if self._faults > 1 else ""
             return Column(self.name, fault=self._fault and self._fault + more)
-        spellings = pl.concat(self._spellings).str.replace_all(r"\s+", " ")
-        places = spellings.str.to_lowercase().rank("dense").to_numpy() - 1
+        spellings = pl.concat(self._spellings)
+        keys = spellings.str.to_lowercase()
+        pause()
+        places = keys.rank("dense").to_numpy() - 1
+        pause()
         firsts = np.empty(int(places.max()) + 1, dtype=np.int64)
         firsts[places[::-1]] = np.arange(len(places))[::-1]
         labels = spellings.gather(firsts)
@@ -68,9 +83,11 @@ class ColumnReader:
             self.assumptions.add("has labels that differ only in letter case, which were merged")
         present = ~np.isnan(values)
         values[present] = places[values[present].astype(np.int64)]
-        # In slices, so that other threads get their turn.
-        slices = (labels[start : start + 50_000].to_list() for start in range(0, len(labels), 50_000))
-        return Column(self.name, labels=tuple(label for part in slices for label in part))
+        texts: list[str] = []
+        for start in range(0, len(labels), 50_000):
+            pause()
+            texts += labels[start : start + 50_000].to_list()
+        return Column(self.name, labels=tuple(texts))
 
     def _settle(self, cells: pl.Series) -> None:
         present = cells.filter(~meaning.is_missing(cells))
@@ -91,12 +108,14 @@ class ColumnReader:
         return missing
 
     def _label_places(self, cells: pl.Series) -> Array:
-        spellings = cells.unique(maintain_order=True)
-        spellings = spellings.filter(~self._missing(spellings, meaning.MISSING_LABELS))
-        places = cells.cast(pl.Enum(spellings), strict=False).to_physical().cast(pl.Float64) + self._spelled
-        self._spellings.append(spellings)
-        self._spelled += len(spellings)
-        return places.to_numpy()
+        written = cells.drop_nulls().unique(maintain_order=True)
+        spellings = written.str.replace_all(r"\s+", " ").str.strip_chars()
+        present = ~self._missing(spellings, meaning.MISSING_LABELS)
+        places = cells.cast(pl.Enum(written.filter(present)), strict=False).to_physical()
+        values = places.cast(pl.Float64).to_numpy() + self._spelled
+        self._spellings.append(spellings.filter(present))
+        self._spelled += len(self._spellings[-1])
+        return values
 
     def _choose_mark(self, cells: pl.Series) -> None:
         if not self._has_own_mark:

@@ -1,8 +1,8 @@
 """Tables in text: separated by commas, semicolons, tabs, bars or spaces."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import TextIO
 
 import numpy as np
@@ -11,14 +11,16 @@ import polars as pl
 from gradviz.engine.errors import InputError
 from gradviz.engine.table import Table
 from gradviz.files.columns import with_notes
-from gradviz.files.grid.assemble import assemble
+from gradviz.files.grid.assemble import Assembler
 from gradviz.files.grid.cells import Kind, kinds
 from gradviz.files.grid.layout import Layout, find_layout
-from gradviz.files.grid.rows import COMMENT, HEAD_ROWS, LINE, Row, as_block, cell_schema
+from gradviz.files.grid.regular_text import QUOTE, Plain, RegularText
+from gradviz.files.grid.rows import COMMENT, HEAD_ROWS, LINE, Row, as_block
 from gradviz.files.grid.separators import SPACES, WIDE_SPACES, find_separator, regularised, split_rows
 
-CHUNK = 1 << 20  # characters: a few hundredths of a second of work
-_SLOW_ROWS = 5_000
+CHUNK = 1 << 22  # characters: a few hundredths of a second of work
+_FIRST_CHUNK = 1 << 17
+_BLOCK_CELLS = 50_000
 _LONGEST_LINE = 1 << 20
 
 
@@ -28,30 +30,45 @@ def read_delimited(stream: TextIO, name: str, lines: int, progress: Callable[[fl
     separator, first = find_separator(next(chunks, ""))
     head = list(islice(split_rows(regularised(first, separator), separator), HEAD_ROWS))
     layout = find_layout(head, spaced=separator in (SPACES, WIDE_SPACES))
-    splitter = _Splitter(layout, separator)
+    line, width = layout.body[0].line, len(layout.names)
+    assembler, splitter = Assembler(layout, lines - line + 1, separator), _Splitter(layout, separator)
 
-    def blocks() -> Iterator[pl.DataFrame]:
-        line = layout.body[0].line
-        for chunk in chain([first.split("\n", line - 1)[-1]], chunks):
-            progress(min(line / lines, 1))
-            text = regularised(chunk, separator)
-            count = text.count("\n")
-            for block in splitter.blocks(text, line, count):
-                yield block
-                progress(min(line / lines, 1))
-            line += count
+    def parse_next(first_line: int, plain: Plain) -> tuple[RegularText, pl.DataFrame | None] | None:
+        if (chunk := next(chunks, None)) is None:
+            return None
+        text = RegularText(regularised(chunk, separator), separator, width, first_line)
+        return text, text.with_numbers(plain)
 
-    table = assemble(name, layout, blocks(), lines - layout.body[0].line + 1, separator)
+    def add_as_text(text: RegularText) -> None:
+        for block in splitter.blocks(text):
+            progress(block[LINE][0] / (lines + 1))
+            assembler.add(block)
+
+    text = RegularText(regularised(first.split("\n", line - 1)[-1], separator), separator, width, line)
+    add_as_text(text)
+    with ThreadPoolExecutor(1) as ahead:  # one chunk is parsed while the one before is stored
+        coming = ahead.submit(parse_next, line + text.lines, assembler.plain())
+        while parsed := coming.result():
+            text, block = parsed
+            progress(text.first_line / (lines + 1))
+            coming = ahead.submit(parse_next, text.first_line + text.lines, assembler.plain())
+            if block is None or not assembler.add_if_ordinary(block):
+                add_as_text(text)
+    table = assembler.table(name, lambda: progress(1))
     return with_notes(table, splitter.notes())
 
 
 def _chunks(stream: TextIO) -> Iterator[str]:
     """Whole lines, not cut inside a quoted cell."""
-    while chunk := stream.read(CHUNK):
+    size = _FIRST_CHUNK
+    while chunk := stream.read(size):
+        size = CHUNK
         parts = [chunk, stream.readline(_LONGEST_LINE)]
         if len(parts[1]) == _LONGEST_LINE:
             raise InputError(f"has a line of more than {_LONGEST_LINE:,} characters")
-        quotes = '"' in chunk and chunk.count('"')
+        quotes = (
+            int(np.count_nonzero(np.frombuffer(chunk.encode(), np.uint8) == QUOTE)) if '"' in chunk else 0
+        )
         while (quotes := quotes + parts[-1].count('"')) % 2 and parts[-1] and len(parts) < 200:
             parts.append(stream.readline(_LONGEST_LINE))
         # Joined files carry byte-order marks in the middle, and DOS ends a file with a control character.
@@ -69,13 +86,13 @@ class _Splitter:
         self._short: list[int] = []
         self._spanning: list[int] = []
 
-    def blocks(self, text: str, first_line: int, lines: int) -> Iterator[pl.DataFrame]:
-        block = self._regular_block(text, lines)
-        if block is not None:
-            yield block.with_columns(pl.Series(LINE, np.arange(first_line, first_line + lines), pl.Int64))
+    def blocks(self, text: RegularText) -> Iterator[pl.DataFrame]:
+        size = max(200, _BLOCK_CELLS // self._width)
+        if (block := text.as_text()) is not None:
+            yield from block.iter_slices(4 * size)
             return
-        rows = split_rows(text, self._separator, first_line)
-        while some := list(islice(rows, _SLOW_ROWS)):
+        rows = split_rows(text.text, self._separator, text.first_line)
+        while some := list(islice(rows, size)):
             yield as_block(list(self._fitted(some)), self._width)
 
     def notes(self) -> list[str]:
@@ -88,32 +105,6 @@ class _Splitter:
             for what, lines in found.items()
             if lines
         ]
-
-    def _regular_block(self, text: str, lines: int) -> pl.DataFrame | None:
-        """The quick way, for text in which every line is a row of the right length."""
-        data = text.encode()
-        codes = np.frombuffer(data, np.uint8)
-        separators = codes == ord(self._separator)
-        if b'"' in data:
-            quotes = codes == ord('"')
-            inside = np.logical_xor.accumulate(quotes)
-            edges = np.append(separators | quotes | (codes == ord("\n")), True)
-            marks = np.flatnonzero(quotes)
-            if len(marks) % 2 or not (edges[marks[::2] - 1].all() and edges[marks[1::2] + 1].all()):
-                return None
-            separators &= ~inside
-        if np.count_nonzero(separators) != lines * (self._width - 1):
-            return None
-        with suppress(pl.exceptions.PolarsError):
-            block = pl.read_csv(
-                data, has_header=False, separator=self._separator, schema=cell_schema(self._width)
-            )
-            if len(block) == lines and (self._separator != SPACES or not any(block.null_count().row(0))):
-                padded = not text.isascii() or any(
-                    s in text for s in (" ", "\t", '"') if s != self._separator
-                )
-                return block.select(pl.all().str.strip_chars().replace("", None)) if padded else block
-        return None
 
     def _fitted(self, rows: list[Row]) -> Iterable[Row]:
         """Rows of the table's width. A sentence becomes one cell, which the sieve will take out."""

@@ -137,7 +137,10 @@ def _split(
         data = (
             r
             for r in below
-            if not _is_prose(r) and (count(r, Kind.NUMBER) or not count(r, Kind.TEXT)) and not _is_rule(r)
+            if not _is_prose(r)
+            and (count(r, Kind.NUMBER) or not count(r, Kind.TEXT))
+            and not _is_rule(r)
+            and not _is_units(r)
         )
         return header, next(data, anchor).line
     first = anchor
@@ -160,7 +163,8 @@ def _is_short(row: Row, width: int, kind: dict[int, list[Kind]]) -> bool:
 
 
 def _is_units(row: Row) -> bool:
-    return 3 * sum(bool(_UNIT_OR_TYPE.fullmatch(cell)) for cell in row.cells) >= 2 * len(row.cells)
+    units = sum(bool(_UNIT_OR_TYPE.fullmatch(cell)) for cell in row.cells)
+    return 3 * units >= 2 * len(row.cells) and not any(re.match(r"[-+(]?\.?\d(?!/)|\?", c) for c in row.cells)
 
 
 def _is_rule(row: Row) -> bool:

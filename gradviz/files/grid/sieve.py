@@ -1,15 +1,15 @@
 """Leaving out the rows among and below the data that are not data, and saying which they were."""
 
 import re
-from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
 
+from gradviz.engine.arrays import Array
 from gradviz.files.columns import quoted
 from gradviz.files.grid.cells import Kind, kinds
 from gradviz.files.grid.layout import Layout
-from gradviz.files.grid.rows import LINE, Row
+from gradviz.files.grid.rows import LINE, Row, as_block
 
 _SUMS = (
     r"(grand |sub-? ?)?totals?|sum|summe|zwischensumme|gesamt(summe|ergebnis)?|insgesamt"
@@ -20,28 +20,49 @@ _STATISTICS = (
     r"|mittelwert|moyenne|promedio|media"
 )
 _SUMMARY = rf"(?i)^({_SUMS})([ :(].*)?$|^({_STATISTICS}) ?[.:=]?$"
-_FOOT_ROWS = 20
+_FOOT_ROWS = 50
+_FILLED = pl.any_horizontal(pl.exclude(LINE).is_not_null())
 
 
 class Sieve:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self._held = as_block([], len(layout.names))
         self._empty_rows = 0
         self._skipped: list[Row] = []
         self._doubts: list[str] = []
         self._summary_like: set[str] = set()  # labels that were data higher up, as in poor, average, good
 
-    def data_blocks(self, blocks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        held, whole = None, True
-        for block in blocks:
-            if held is not None:
-                # The foot of the table has to be judged in one piece.
-                yield self._sift(held.head(-_FOOT_ROWS))
-                block, whole = pl.concat([held.tail(_FOOT_ROWS), block]), False
-            held = block
-        if held is not None:
-            last = self._sift(self._without_foot(held))
-            yield self._without_bare_total(last) if whole else last
+    def sift(self, block: pl.DataFrame) -> pl.DataFrame:
+        """The rows of data so far, but for the last few: the foot of a table is judged in one piece."""
+        block = pl.concat([self._held, block])
+        filled = block.select(_FILLED).to_series().arg_true().tail(_FOOT_ROWS)
+        self._held = block[filled[0] if len(filled) else 0 :]
+        return self._data(block.head(len(block) - len(self._held)))
+
+    def release(self, is_foot: bool = False) -> pl.DataFrame:
+        """The rows of data that were held back."""
+        held, self._held = self._held, self._held.clear()
+        return self._data(self._without_foot(held) if is_foot else held)
+
+    def has_suspects(self, block: pl.DataFrame) -> bool:
+        suspect = self._suspect(block)
+        return suspect is not None and bool(block.select(suspect.any()).item())
+
+    def without_bare_total(self, values: Array, numeric: list[int], line: int) -> Array:
+        """A last row that adds up the others, with no word to say so."""
+        given = [place for place in numeric if len(values) > 4 and np.isfinite(values[-1, place])]
+        with np.errstate(all="ignore"):
+            adds_up = all(
+                np.isclose(np.nansum(values[:-1, p]), values[-1, p], rtol=1e-9, atol=0) for p in given
+            )
+        if not (adds_up and any(values[-1, p] not in values[:-1, p] and values[-1, p] for p in given)):
+            return values
+        if np.isnan(values[-1]).sum() > np.isnan(values[-2]).sum():
+            self._doubts.append(f"Skipped line {line}, which is the sum of the rows above it.")
+            return values[:-1]
+        self._doubts.append(f"Line {line} is the sum of the rows above it, and was kept as data.")
+        return values
 
     def notes(self) -> list[str]:
         notes = list(self._doubts)
@@ -53,19 +74,26 @@ class Sieve:
             notes.append(f"Skipped {len(skipped) - 5:,} more such lines, down to line {skipped[-1].line}.")
         return notes
 
-    def _sift(self, block: pl.DataFrame) -> pl.DataFrame:
-        cells = pl.exclude(LINE)
+    def _suspect(self, block: pl.DataFrame) -> pl.Expr | None:
+        """Picks the few rows that may be something other than data."""
         has_gaps = any(block.null_count().row(0))
-        lead = pl.coalesce(cells) if has_gaps else pl.first()
-        suspect = lead.str.contains(rf"^(#|%|//)|{_SUMMARY}")
-        if header := self._layout.header:
-            suspect |= lead == next(cell for cell in header.cells if cell)
-        if has_gaps:
-            filled = pl.sum_horizontal(cells.is_not_null())
-            count, block = len(block), block.filter(filled > 0)
-            self._empty_rows += count - len(block)
-            suspect |= filled == 1
-        rows = _rows(block.filter(suspect))
+        tests = (
+            [pl.sum_horizontal(pl.exclude(LINE).is_not_null()) < min(2, block.width - 1)] if has_gaps else []
+        )
+        if pl.String in (block.dtypes if has_gaps else block.dtypes[:1]):
+            lead = (pl.coalesce(pl.col(pl.String)) if has_gaps else pl.first()).str.strip_chars()
+            tests.append(lead.str.contains(rf"^(#|%|//)|{_SUMMARY}"))
+            if header := self._layout.header:
+                tests.append(lead == _lead(header)[1])
+        return pl.any_horizontal(tests) if tests else None
+
+    def _data(self, block: pl.DataFrame) -> pl.DataFrame:
+        if block.is_empty():
+            return block
+        count, block = len(block), block.filter(_FILLED)
+        self._empty_rows += count - len(block)
+        suspect = self._suspect(block)
+        rows = [] if suspect is None else _rows(block.filter(suspect))
         if not rows:
             return block
         skipped = [
@@ -95,8 +123,7 @@ class Sieve:
 
     def _without_foot(self, block: pl.DataFrame) -> pl.DataFrame:
         """Totals and remarks below the last row of data."""
-        filled = block.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
-        rows = _rows(filled.tail(_FOOT_ROWS))
+        rows = _rows(block.filter(_FILLED))
         block = block.filter(pl.col(LINE) <= (rows[-1].line if rows else 0))
         numeric = self._layout.numeric
         for row, own in reversed(list(zip(rows, kinds([row.cells for row in rows]), strict=True))):
@@ -113,24 +140,6 @@ class Sieve:
     def _is_class(self, label: str, place: int, block: pl.DataFrame) -> bool:
         repeats = (block.to_series(place).str.to_lowercase() == label.lower()).sum() > 1
         return place not in self._layout.numeric and (repeats or label.lower() in self._summary_like)
-
-    def _without_bare_total(self, block: pl.DataFrame) -> pl.DataFrame:
-        """A last row that adds up the others, with no word to say so."""
-        numeric = [str(place) for place in self._layout.numeric if place < block.width - 1]
-        if len(block) < 5 or not numeric:
-            return block
-        values = block.select(pl.col(numeric).str.replace(",", ".").cast(pl.Float64, strict=False)).to_numpy()
-        last, given = _rows(block.tail(1))[0], np.isfinite(values[-1])
-        with np.errstate(all="ignore"):
-            sums = np.nansum(values[:-1, given], axis=0)
-            adds_up = np.allclose(sums, values[-1, given], rtol=1e-9, atol=0)
-        if not (adds_up and ((sums != 0) & (sums != values[:-1, given]).all(axis=0)).any()):
-            return block
-        if last.filled < _rows(block.tail(2))[0].filled:
-            self._skipped.append(last)
-            return block.head(-1)
-        self._doubts.append(f"Line {last.line} is the sum of the rows above it, and was kept as data.")
-        return block
 
 
 def _rows(block: pl.DataFrame) -> list[Row]:

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-import polars as pl
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from gradviz.engine.errors import InputError
 from gradviz.engine.table import Table
 from gradviz.files.columns import check_size, quoted, with_notes
 from gradviz.files.failures import choose, parsing
-from gradviz.files.grid.assemble import assemble
+from gradviz.files.grid.assemble import Assembler
 from gradviz.files.grid.layout import find_layout
 from gradviz.files.grid.rows import HEAD_ROWS, Row, as_block
 
@@ -59,13 +58,12 @@ def _read_sheet(sheet: CalamineSheet, name: str, progress: Callable[[float], Non
     layout = find_layout(head)
     width = len(layout.names)
 
-    def blocks() -> Iterator[pl.DataFrame]:
-        body = chain((row for row in head if row.line >= layout.body[0].line), rows)
-        while some := list(islice(body, _BLOCK_CELLS // width + 1)):
-            progress(min((some[0].line - head[0].line) / sheet.height, 1))
-            yield as_block(some, width)
-
-    return assemble(name, layout, blocks(), sheet.height)
+    assembler = Assembler(layout, sheet.height)
+    body = chain((row for row in head if row.line >= layout.body[0].line), rows)
+    while some := list(islice(body, _BLOCK_CELLS // width + 1)):
+        progress(min((some[0].line - head[0].line) / sheet.height, 1))
+        assembler.add(as_block(some, width))
+    return assembler.table(name, lambda: progress(1))
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
