@@ -69,9 +69,7 @@ def finished_table(columns: Sequence[Column], values: Array, name: str, notes: S
             notes.append(f"Left out for being empty: column {quoted(empty)}.")
         columns, values = [columns[i] for i in kept], values.take(kept, axis=1)
     marked = [
-        replace(column, counter=True)
-        if i < len(columns) - 1 and _is_counter(column, values[:, i], i)
-        else column
+        replace(column, counter=True) if i < len(columns) - 1 and _is_counter(column, values[:, i], i) else column
         for i, column in enumerate(columns)
     ]
     return Table(tuple(_with_own_names(marked, notes)), values, name, tuple(notes))
@@ -113,9 +111,7 @@ def _with_own_names(columns: Sequence[Column], notes: list[str]) -> list[Column]
         while name in named or (name in given and name != column.name):
             count += 1
             name = f"{stem} ({count})"
-        if column.counter:
-            notes.append(f"Column '{name}' numbers the rows, so it is no feature unless chosen.")
-        elif name != column.name:
+        if name != column.name and not column.counter:
             reason = "repeats a name" if column.name else "has no name"
             notes.append(f"Column {place} {reason}, and is called '{name}'.")
         named[name] = replace(column, name=name)

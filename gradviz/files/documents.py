@@ -94,9 +94,7 @@ def _check_format(version: Any) -> None:
     if type(version) not in (int, float) or not (version == FORMAT or version >= FORMAT + 1):
         raise InputError(f"format: must be {FORMAT}, not {version!r:.40}")
     if version > FORMAT:
-        raise InputError(
-            f"has format {version}, but this gradviz reads format {FORMAT}; install a newer gradviz"
-        )
+        raise InputError(f"has format {version}, but this gradviz reads format {FORMAT}; install a newer gradviz")
 
 
 def _read_scene(content: dict[str, Any], folder: Path, progress: Progress | None, also: list[str]) -> Scene:

@@ -34,14 +34,14 @@ def cause(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
-def check_file(path: Path, largest: int = limits.FILE_BYTES) -> None:
+def check_file(path: Path, largest: int | None = None) -> None:
     if "\0" in str(path) or not path.exists():
         raise InputError("there is no such file")
     if not path.is_file():
         raise InputError("is a folder, not a file" if path.is_dir() else "is not an ordinary file")
     if path.stat().st_size == 0:
         raise InputError("is empty")
-    limits.check("bytes", path.stat().st_size, largest)
+    limits.check("bytes", path.stat().st_size, largest or limits.FILE_BYTES)
 
 
 def choose(what: str, name: str, known: list[str]) -> str:

@@ -22,6 +22,7 @@ from gradviz.files.columns import (
     quoted,
 )
 from gradviz.files.failures import choose, parsing
+from gradviz.files.mat_check import check_framing
 
 _INPUTS = ("x", "data", "features", "inputs", "input", "meas", "p")
 _TARGETS = ("y", "target", "targets", "labels", "label", "t", "d", "species")
@@ -78,9 +79,7 @@ def _shapes(path: Path) -> _Shapes:
         if matlab.matfile_version(stream)[0] == 2:
             raise InputError("is in MATLAB's v7.3 format; save it again with save(..., '-v7')")
         listed = matlab.whosmat(stream)
-    shapes = {
-        name: shape for name, shape, kind in listed if kind not in ("struct", "object", "function", "opaque")
-    }
+    shapes = {name: shape for name, shape, kind in listed if kind not in ("struct", "object", "function", "opaque")}
     if listed and not shapes:
         raise InputError("holds only structs or objects; save matrices, or write a table with writetable")
     return shapes
@@ -101,8 +100,7 @@ def _choices(shapes: _Shapes) -> dict[str, list[str]]:
         [inputs, target]
         for inputs in usable
         for target in usable
-        if _endings(inputs, _INPUTS) & _endings(target, _TARGETS)
-        and _shared_rows([usable[inputs], usable[target]])
+        if _endings(inputs, _INPUTS) & _endings(target, _TARGETS) and _shared_rows([usable[inputs], usable[target]])
     ]
     matrices_first = sorted(usable, key=lambda name: _is_vector(usable[name]))
     if not pairs and len(usable) > 1 and _shared_rows([usable[name] for name in matrices_first]):
@@ -128,29 +126,36 @@ def _is_vector(shape: tuple[int, ...]) -> bool:
 
 def _shared_rows(shapes: list[tuple[int, ...]]) -> int | None:
     """The length that inputs and target share. Two matrices alone share nothing by accident of size."""
-    if sum(not _is_vector(shape) for shape in shapes) > 2 or (
-        len(set(shapes)) == 1 and not _is_vector(shapes[0])
-    ):
+    if sum(not _is_vector(shape) for shape in shapes) > 2 or (len(set(shapes)) == 1 and not _is_vector(shapes[0])):
         return None
-    return max(
-        (rows for rows in shapes[0] if rows > 1 and all(rows in shape for shape in shapes)), default=None
-    )
+    return max((rows for rows in shapes[0] if rows > 1 and all(rows in shape for shape in shapes)), default=None)
 
 
 def _load(path: Path, shapes: _Shapes, names: list[str]) -> dict[str, Array]:
     limits.check("cells", sum(math.prod(shapes[name]) for name in names), limits.CELLS)
     if path.suffix.lower() == ".mat":
-        from scipy.io import loadmat
-        from scipy.sparse import issparse
-
-        with parsing("a MATLAB file"):
-            arrays = loadmat(path, variable_names=names)
-            return {n: arrays[n].toarray() if issparse(arrays[n]) else np.asarray(arrays[n]) for n in names}
+        return _load_matlab(path, names)
     with parsing("a NumPy file of numbers or text"):
         if path.suffix.lower() == ".npy":
             return {names[0]: np.load(path, allow_pickle=False)}
         with np.load(path, allow_pickle=False) as archive:
             return {name: archive[name] for name in names}
+
+
+def _load_matlab(path: Path, names: list[str]) -> dict[str, Array]:
+    from scipy.io import matlab
+    from scipy.sparse import issparse
+
+    with parsing("a MATLAB file"):
+        if matlab.matfile_version(path)[0] == 1:
+            check_framing(path.read_bytes())
+        arrays = matlab.loadmat(path, variable_names=names)
+        for name in names:
+            if issparse(arrays[name]):
+                sparse = arrays[name].tocsc()
+                sparse.check_format()
+                arrays[name] = sparse.toarray()
+        return {name: np.asarray(arrays[name]) for name in names}
 
 
 def _parts(name: str, array: Array, rows: int | None, notes: list[str]) -> list[tuple[str, Array]]:
@@ -171,9 +176,7 @@ def _column(name: str, cells: Array) -> tuple[Column, Array]:
     if cells.dtype.kind == "c" and not cells.imag.any():
         cells = cells.real
     if cells.dtype.kind == "O":  # a MATLAB cell array
-        if not all(
-            isinstance(cell, np.ndarray) and cell.size <= 1 and cell.dtype.kind in "Ubiuf" for cell in cells
-        ):
+        if not all(isinstance(cell, np.ndarray) and cell.size <= 1 and cell.dtype.kind in "Ubiuf" for cell in cells):
             raise InputError(f"'{name}' holds cells that are neither one number nor one label")
         cells = np.array([str(cell.item()) if cell.size else "" for cell in cells])
     if cells.dtype.kind in "USM":

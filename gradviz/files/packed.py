@@ -41,10 +41,7 @@ def unpack(arrays: Mapping[str, Array]) -> Table:
     if values.shape[1:] != (len(about.columns),):
         raise InputError("its values do not match its columns")
     for column, cells in zip(about.columns, values.T, strict=True):
-        if (
-            column.labels is not None
-            and not np.isin(cells[~np.isnan(cells)], range(len(column.labels))).all()
-        ):
+        if column.labels is not None and not np.isin(cells[~np.isnan(cells)], range(len(column.labels))).all():
             raise InputError(f"the values of column '{column.name}' do not match its labels")
     return Table(about.columns, values, about.name, about.notes, sample_rate=about.sample_rate)
 

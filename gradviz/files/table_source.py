@@ -94,11 +94,7 @@ def _inline_column(name: str, cells: list[Any], details: dict[str, Any]) -> tupl
     present = [(row, cell) for row, cell in enumerate(cells, 1) if cell == cell]  # nan is a missing value
     is_text = column.labels is not None or 2 * sum(isinstance(c, str) for _, c in present) > len(present)
     for row, cell in present:
-        if not (
-            isinstance(cell, str)
-            if is_text
-            else isinstance(cell, int | float) and abs(cell) < 2**1024 - 2**970
-        ):
+        if not (isinstance(cell, str) if is_text else isinstance(cell, int | float) and abs(cell) < 2**1024 - 2**970):
             wanted = "text, as the others are" if is_text else "a finite number"
             raise InputError(f"column '{name}', row {row}: {cell!r:.40} is not {wanted}")
         if column.labels is not None and cell not in column.labels:

@@ -34,13 +34,25 @@ def _laid_out(value: Any) -> Any:
         return value
     items = [_laid_out(item) for item in value]
     if items and isinstance(items[0], dict):
-        return items
+        return _tables(items)
     texts = [tomlkit.item(item).as_string() for item in items]
     if sum(len(text) + 2 for text in texts) <= _LINE:
         return items
     each = max(1, _LINE // (max(map(len, texts)) + 2))
     lines = "".join(f"    {', '.join(texts[i : i + each])},\n" for i in range(0, len(texts), each))
     return tomlkit.array(f"[\n{lines}]")
+
+
+def _tables(items: list[dict[str, Any]]) -> Any:
+    """Built entry by entry, because tomlkit would otherwise put a scene's runs above its data."""
+    import tomlkit
+
+    tables = tomlkit.aot()
+    for item in items:
+        table = tomlkit.table(is_super_table=False)
+        table.update(item)
+        tables.append(table)
+    return tables
 
 
 def _string(text: str) -> Any:

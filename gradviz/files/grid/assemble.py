@@ -33,9 +33,7 @@ class Assembler:
         places = [place for place, reader in enumerate(self._readers) if reader.is_plain]
         gaps = {gap for reader in self._readers for gap in reader.gaps}
         has_text = any(reader.is_text is not False for reader in self._readers)
-        return Plain(
-            places, self._notation.mark, [g for g in gaps if g.lower() in MISSING_LABELS or not has_text]
-        )
+        return Plain(places, self._notation.mark, [g for g in gaps if g.lower() in MISSING_LABELS or not has_text])
 
     def add(self, block: pl.DataFrame) -> None:
         self._store(self._sieve.sift(block))
@@ -58,9 +56,7 @@ class Assembler:
         numeric = [place for place, reader in enumerate(self._readers) if reader.is_text is False]
         values = self._sieve.without_bare_total(values, numeric, self._last_line)
         columns = [reader.finish(values[:, place], pause) for place, reader in enumerate(self._readers)]
-        return finished_table(
-            columns, values, name, [*self._notes, *self._sieve.notes(), *_notes(self._readers)]
-        )
+        return finished_table(columns, values, name, [*self._notes, *self._sieve.notes(), *_notes(self._readers)])
 
     def _store(self, block: pl.DataFrame, numbers: dict[int, Array] | None = None) -> None:
         if block.is_empty():
@@ -89,16 +85,12 @@ def _number_columns(block: pl.DataFrame) -> dict[int, Array]:
 
 def _notation(layout: Layout, separator: str) -> tuple[Notation, list[str]]:
     """The table's usual decimal mark. A column that shows another has its own."""
-    cells = [
-        row.cells[place] for row in layout.body for place in layout.numeric[:100] if place < len(row.cells)
-    ]
+    cells = [row.cells[place] for row in layout.body for place in layout.numeric[:100] if place < len(row.cells)]
     points, commas, doubtful = mark_evidence(pl.Series(cells, dtype=pl.String))
     if commas > points or (commas == points and separator == ";" and doubtful.str.contains(",").any()):
         return Notation(",", sure=True), ["Commas in numbers were read as decimal marks."]
     if separator == ";" and not points and len(doubtful):
-        return Notation(".", sure=False), [
-            f"The point in numbers such as {doubtful[0]} was read as a decimal mark."
-        ]
+        return Notation(".", sure=False), [f"The point in numbers such as {doubtful[0]} was read as a decimal mark."]
     return Notation(".", sure=points > commas or separator == ","), []
 
 

@@ -27,9 +27,7 @@ TRUTH = {
 }
 
 CURRENCY = r"(?:US|R|C|A)?[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|kr\.?|zł"
-LONG_UNIT = (
-    r"[kcmµμn]m|[kmµμ]g|[mµμn]s|m[lL]|[kM]?Hz|[kh]?Pa|m[VA]|kWh?|dB|°[CF]?|km/h|m/s|min|sec|hrs?|lbs?|ft|mph"
-)
+LONG_UNIT = r"[kcmµμn]m|[kmµμ]g|[mµμn]s|m[lL]|[kM]?Hz|[kh]?Pa|m[VA]|kWh?|dB|°[CF]?|km/h|m/s|min|sec|hrs?|lbs?|ft|mph"
 SHORT_UNIT = r"[mgshlLVAWKNJ]"  # only after a space: 1A and 2A are labels
 _UNIT = rf"({CURRENCY})|[0-9]\s*({LONG_UNIT})$|[0-9]\s+({SHORT_UNIT})$"
 

@@ -60,9 +60,7 @@ class ColumnReader:
             return
         self._choose_mark(cells)
         places = (
-            places[present]
-            if mark == self.notation.mark
-            else np.flatnonzero(~meaning.is_missing(cells).to_numpy())
+            places[present] if mark == self.notation.mark else np.flatnonzero(~meaning.is_missing(cells).to_numpy())
         )
         values[places] = self._numbers(cells.gather(places), lines.gather(places))
 

@@ -66,9 +66,7 @@ def _chunks(stream: TextIO) -> Iterator[str]:
         parts = [chunk, stream.readline(_LONGEST_LINE)]
         if len(parts[1]) == _LONGEST_LINE:
             raise InputError(f"has a line of more than {_LONGEST_LINE:,} characters")
-        quotes = (
-            int(np.count_nonzero(np.frombuffer(chunk.encode(), np.uint8) == QUOTE)) if '"' in chunk else 0
-        )
+        quotes = int(np.count_nonzero(np.frombuffer(chunk.encode(), np.uint8) == QUOTE)) if '"' in chunk else 0
         while (quotes := quotes + parts[-1].count('"')) % 2 and parts[-1] and len(parts) < 200:
             parts.append(stream.readline(_LONGEST_LINE))
         # Joined files carry byte-order marks in the middle, and DOS ends a file with a control character.
@@ -109,11 +107,7 @@ class _Splitter:
     def _fitted(self, rows: list[Row]) -> Iterable[Row]:
         """Rows of the table's width. A sentence becomes one cell, which the sieve will take out."""
         self._spanning += [row.line for row in rows if "\n" in "".join(row.cells)]
-        odd = [
-            row
-            for row in rows
-            if row.filled and (len(row.cells) < self._width or any(row.cells[self._width :]))
-        ]
+        odd = [row for row in rows if row.filled and (len(row.cells) < self._width or any(row.cells[self._width :]))]
         numbers = {row.line: own for row, own in zip(odd, kinds([row.cells for row in odd]), strict=True)}
         for row in rows:
             yield self._fit(row, numbers[row.line]) if row.line in numbers else row
@@ -134,6 +128,4 @@ class _Splitter:
             if row.reach < self._width
             else "put quotes round a cell that holds the separator"
         )
-        raise InputError(
-            f"line {row.line} has {row.reach} cells, but the table has {self._width} columns; {advice}"
-        )
+        raise InputError(f"line {row.line} has {row.reach} cells, but the table has {self._width} columns; {advice}")

@@ -115,9 +115,7 @@ def _split(
         )
 
     sure = (
-        r
-        for r in sample
-        if r.filled >= usual_fill and len(r.cells) == width and count(r, Kind.NUMBER) and not words(r)
+        r for r in sample if r.filled >= usual_fill and len(r.cells) == width and count(r, Kind.NUMBER) and not words(r)
     )
     anchor = next(sure, sample[-1])
     above = [row for row in rows if row.line < anchor.line]
@@ -181,9 +179,7 @@ def _is_numbered_header(row: Row, below: list[Row]) -> bool:
     names, below = row.cells[skip:], [other for other in below if len(other.cells) == len(row.cells)]
     if len(names) < (2 if skip else 3) or not below or not re.fullmatch(r"0|(19|20)[0-9][0-9]", names[0]):
         return False
-    unlike_the_rest = any(
-        all(other.cells[p] != row.cells[p] for other in below) for p in range(skip, len(row.cells))
-    )
+    unlike_the_rest = any(all(other.cells[p] != row.cells[p] for other in below) for p in range(skip, len(row.cells)))
     follows_on = counts_up(below[0].cells[skip:], int(names[0]) + 1) or counts_up(
         below[0].cells[skip:], int(names[0]) + len(names)
     )

@@ -31,11 +31,7 @@ class RegularText:
 
     def as_text(self) -> pl.DataFrame | None:
         block = self._parsed([], ".", [])
-        return (
-            None
-            if block is None
-            else block.with_columns(pl.exclude(LINE).str.strip_chars().replace("", None))
-        )
+        return None if block is None else block.with_columns(pl.exclude(LINE).str.strip_chars().replace("", None))
 
     def with_numbers(self, plain: Plain) -> pl.DataFrame | None:
         if plain.mark == "," and (self._separator == "," or "." in self.text):

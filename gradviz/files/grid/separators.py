@@ -59,9 +59,7 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
                 raise InputError(f"line {first_line + done}: a quotation mark is never closed")
             done = reader.line_num
     except csv.Error:
-        raise InputError(
-            f"line {first_line + done}: a cell is too long, or a quotation mark is never closed"
-        ) from None
+        raise InputError(f"line {first_line + done}: a cell is too long, or a quotation mark is never closed") from None
 
 
 def _fitness(sample: str, separator: str) -> float:
@@ -69,10 +67,7 @@ def _fitness(sample: str, separator: str) -> float:
     if separator not in (SPACES, WIDE_SPACES, NOTHING) and separator not in sample:
         return -1
     lines = io.StringIO(regularised(sample, separator)[:100_000])
-    rows = [
-        [cell.strip() for cell in row]
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    ]
+    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
     rows = [row for row in rows if any(row)]
     widths = Counter(len(row) for row in rows if (len(row) > 1) == (separator != NOTHING))
     if not widths:

@@ -53,9 +53,7 @@ class Sieve:
         """A last row that adds up the others, with no word to say so."""
         given = [place for place in numeric if len(values) > 4 and np.isfinite(values[-1, place])]
         with np.errstate(all="ignore"):
-            adds_up = all(
-                np.isclose(np.nansum(values[:-1, p]), values[-1, p], rtol=1e-9, atol=0) for p in given
-            )
+            adds_up = all(np.isclose(np.nansum(values[:-1, p]), values[-1, p], rtol=1e-9, atol=0) for p in given)
         if not (adds_up and any(values[-1, p] not in values[:-1, p] and values[-1, p] for p in given)):
             return values
         if np.isnan(values[-1]).sum() > np.isnan(values[-2]).sum():
@@ -77,9 +75,7 @@ class Sieve:
     def _suspect(self, block: pl.DataFrame) -> pl.Expr | None:
         """Picks the few rows that may be something other than data."""
         has_gaps = any(block.null_count().row(0))
-        tests = (
-            [pl.sum_horizontal(pl.exclude(LINE).is_not_null()) < min(2, block.width - 1)] if has_gaps else []
-        )
+        tests = [pl.sum_horizontal(pl.exclude(LINE).is_not_null()) < min(2, block.width - 1)] if has_gaps else []
         if pl.String in (block.dtypes if has_gaps else block.dtypes[:1]):
             lead = (pl.coalesce(pl.col(pl.String)) if has_gaps else pl.first()).str.strip_chars()
             tests.append(lead.str.contains(rf"^(#|%|//)|{_SUMMARY}"))
@@ -97,9 +93,7 @@ class Sieve:
         if not rows:
             return block
         skipped = [
-            row
-            for row, own in zip(rows, kinds([r.cells for r in rows]), strict=True)
-            if self._is_aside(row, own)
+            row for row, own in zip(rows, kinds([r.cells for r in rows]), strict=True) if self._is_aside(row, own)
         ]
         self._skipped += skipped
         return block.filter(~pl.col(LINE).is_in([row.line for row in skipped]))
@@ -129,9 +123,7 @@ class Sieve:
         for row, own in reversed(list(zip(rows, kinds([row.cells for row in rows]), strict=True))):
             place, lead = _lead(row)
             remark = set(own) == {Kind.TEXT, Kind.EMPTY} and (row.filled == 1 or place in numeric)
-            if not (
-                remark or (numeric and re.match(_SUMMARY, lead) and not self._is_class(lead, place, block))
-            ):
+            if not (remark or (numeric and re.match(_SUMMARY, lead) and not self._is_class(lead, place, block))):
                 break
             self._skipped.append(row)
             block = block.filter(pl.col(LINE) < row.line)

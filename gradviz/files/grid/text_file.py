@@ -30,9 +30,7 @@ def read_text_file(path: Path, progress: Callable[[float], None]) -> Table:
                 stream, path.name, lines, lambda done: progress(_SURVEY_SHARE + (1 - _SURVEY_SHARE) * done)
             )
     except UnicodeError:
-        raise InputError(
-            f"starts as {encoding} text, but does not go on so; save it again as UTF-8"
-        ) from None
+        raise InputError(f"starts as {encoding} text, but does not go on so; save it again as UTF-8") from None
     return (
         table
         if encoding.lower().startswith(("utf", "ascii"))

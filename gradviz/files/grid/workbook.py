@@ -32,8 +32,8 @@ def read_workbook(path: Path, sheet: str | None, progress: Callable[[float], Non
     filled = []
     for name in names if sheet is None else [choose("sheet", sheet, names)]:
         progress(0)
-        with parsing("a workbook"), CalamineWorkbook.from_path(path) as book:
-            cells = book.get_sheet_by_name(name)
+        with parsing("a workbook of readable size"), CalamineWorkbook.from_path(path) as book:
+            cells = book.get_sheet_by_name(name, load_merged_cells=False)
         if cells.start is not None:
             check_size(cells.height, cells.width)
             filled.append(cells)
