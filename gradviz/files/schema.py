@@ -32,6 +32,8 @@ def convert(value: Any, kind: type[T], place: Path = ()) -> T:
     except msgspec.ValidationError as error:
         address = str(error).partition(" - at `")[2].rstrip("`").partition("[...]")[0]
         path, expected, given = visited.get(address, visited["$"])
+        if error.__cause__ is not None and isinstance(given, Mapping):  # a struct's own check, in its own words
+            raise _refusal(path, str(error.__cause__)) from None
         raise _refusal(path, f"must be {_describe(expected)}, not {_show(given)}") from None
 
 

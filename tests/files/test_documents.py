@@ -5,6 +5,8 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -36,13 +38,18 @@ def tables(draw):
     return Table(tuple(columns), np.column_stack(values), draw(TEXT), sample_rate=draw(st.none() | st.just(8000)))
 
 
+def built(kind, fields):
+    with suppress(ValueError):  # a struct may ask more of its fields than their annotations do
+        return kind(**fields)
+
+
 def anything(kind):
     """A strategy that follows the annotations, so that new fields are covered as they come."""
     match kind:
         case types.StructType():
             required = {f.name: anything(f.type) for f in kind.fields if f.required}
             optional = {f.name: anything(f.type) for f in kind.fields if not f.required}
-            return st.fixed_dictionaries(required, optional=optional).map(lambda own: kind.cls(**own))
+            return st.fixed_dictionaries(required, optional=optional).map(partial(built, kind.cls)).filter(bool)
         case types.UnionType():
             return st.one_of(*map(anything, kind.types))
         case types.VarTupleType():
@@ -140,6 +147,7 @@ def test_windows_text_and_letter_case_are_forgiven(tmp_path):
         ("[[run]]\nstart = [0, 'a']", "run 1, start 2: must be a number, not 'a'"),
         ("[[run]]\nchanges = [{at = 1}]", "run 1, changes 1: the key 'rate' is missing"),
         ("[model]\ncoding = [1]", "model, coding: must be a list of 2"),
+        ("[view]\nframe = [1, 0, 0, 1]", "view: frame is [left, right, bottom, top]"),
         ("[view]\nlog = 1", "view, log: must be true or false, not 1"),
         ("[data]\nfiel = 'a.csv'", "data: unknown key 'fiel'; did you mean 'file'?"),
         ("[data]\nfile = 'a.csv'", "a.csv: there is no such file"),
