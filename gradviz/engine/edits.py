@@ -9,7 +9,7 @@ import numpy as np
 from gradviz.engine import limits
 from gradviz.engine.arrays import Array
 from gradviz.engine.encoding import scale_in_use
-from gradviz.engine.experiment import Change, Experiment, Model, Run, Scaling
+from gradviz.engine.experiment import Change, Data, Experiment, Model, Run, Scaling, Signal
 from gradviz.engine.plan import Plan, run_name
 from gradviz.engine.rules import RULES
 
@@ -52,6 +52,17 @@ def with_rate(experiment: Experiment, indices: Sequence[int], rate: float | str)
         else:
             experiment = experiment.with_run(index, rate=rate)
     return experiment
+
+
+def sharing_rate(experiment: Experiment, index: int) -> list[int]:
+    """The runs with this one's rule, model and rate setting. A branch has a rate of its own."""
+    own = experiment.runs[index]
+    return [
+        i
+        for i, run in enumerate(experiment.runs)
+        if i == index
+        or ((run.rule, run.rate, run.model) == (own.rule, own.rate, own.model) and not (run.changes or own.changes))
+    ]
 
 
 def with_start(experiment: Experiment, plans: Sequence[Plan], index: int, start: Array) -> Experiment:
@@ -111,6 +122,13 @@ def with_setting(experiment: Experiment, **changes: object) -> Experiment:
     """Other data or another model, under the same runs started afresh."""
     changed = experiment.but(**changes)
     return changed.but(runs=tuple(afresh(run, changed.model) for run in changed.runs))
+
+
+def as_signal(experiment: Experiment) -> Experiment:
+    """The experiment's table as a signal in time, with LMS running along it."""
+    table = experiment.data.table if experiment.data else None
+    data = Data(table, signal=Signal("cancel" if table and table.sample_rate else "predict", taps=8, noise=0.0))
+    return Experiment(data, Model(bias=False), (Run(batch=1, order="cyclic"),), experiment.title, experiment.seed)
 
 
 def with_weight(experiment: Experiment, plans: Sequence[Plan], index: int, weight: int, value: float) -> Experiment:

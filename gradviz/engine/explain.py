@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -95,6 +96,16 @@ class Step:
         self.problem.gradient(self.before, self.rows[:1], scratch)
         spans = zip(network.starts[:-1] + network.bias, network.starts[1:], strict=True)
         return [(scratch.values[0, first:last, 0], scratch.values[1, first:last, 0]) for first, last in spans]
+
+    def ends_of(self, weight: int) -> tuple[float, float]:
+        """For a network's weight and the batch's first row: the delta of its unit, and the value it weighs."""
+        ends = [
+            (delta, value)
+            for (inputs, _), (_, deltas) in pairwise(self.layers)
+            for delta in deltas.tolist()
+            for value in [1.0] * self.problem.model.bias + inputs.tolist()
+        ]
+        return ends[weight]
 
     def loss_along(self, weight: int, positions: Array) -> Array:
         """The loss as one weight moves and the others stay."""

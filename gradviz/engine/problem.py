@@ -127,6 +127,12 @@ class Problem:
         ]
         return tuple(f"{symbol} · {role}" for symbol, role in zip(self.weight_symbols, roles, strict=True))
 
+    def layer_weights(self, weights: Array) -> list[Array]:
+        """For each layer: units × their inputs, bias first."""
+        shapes = [(units, inputs + self.model.bias) for inputs, units in pairwise(self.layers)]
+        parts = np.split(weights, np.cumsum([rows * columns for rows, columns in shapes])[:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+
     @cached_property
     def row_cost(self) -> int:
         """The work of one row, in multiply-adds or so: about half a nanosecond each."""

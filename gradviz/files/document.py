@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from gradviz.engine.errors import InputError
-from gradviz.engine.experiment import Experiment, Value
+from gradviz.engine.experiment import Experiment, Finite, Value
 
 Index = Annotated[int, Meta(ge=0, le=1_000_000)]
 Position = Annotated[float, Meta(ge=0, le=1e12)]
@@ -22,6 +22,7 @@ class Look(Value, frozen=True):
     plane: Literal["auto", "weights", "eigenvectors", "path"] = "auto"
     plane_weights: tuple[Index, Index] | None = None
     others_at: Literal["optimum", "cursor"] = "optimum"
+    frame: tuple[Finite, Finite, Finite, Finite] | None = None  # of weight space: left, right, bottom, top
     features: tuple[Index, Index] = (0, 1)  # on the data view's axes
     curve: Literal["loss", "likelihood", "mistakes"] = "loss"
     log: bool = False
@@ -29,6 +30,10 @@ class Look(Value, frozen=True):
     sample_geometry: bool = False  # the current sample's zero-error line and both gradients
     eigenvectors: bool = False
     quiz: bool = False
+
+    def __post_init__(self) -> None:
+        if self.frame and not (self.frame[0] < self.frame[1] and self.frame[2] < self.frame[3]):
+            raise ValueError("frame is [left, right, bottom, top], with left below right and bottom below top")
 
 
 class Scene(Value, frozen=True):

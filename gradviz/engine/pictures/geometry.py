@@ -41,6 +41,15 @@ class Rect(NamedTuple):
         width, height = self.size
         return centred(self.centre, np.array([max(width, height * aspect), max(height, width / aspect)]))
 
+    def exit(self, inside: Array, outside: Array) -> Array:
+        """Where the way from one point to another crosses the edge."""
+        way = unit(outside - inside)
+        walls = np.where(way > 0, self.low + self.size, self.low)
+        return inside + way * min(
+            ((wall - at) / step for wall, at, step in zip(walls, inside, way, strict=True) if abs(step) > 1e-9),
+            default=0.0,
+        )
+
     def grid(self, columns: int, rows: int) -> tuple[Array, Array, Array]:
         """The xs, the ys, and every point, row by row."""
         xs, ys = np.linspace(self.left, self.right, columns), np.linspace(self.bottom, self.top, rows)

@@ -25,6 +25,9 @@ class Plane:
     def project(self, weights: Array) -> Array:
         return (weights - self.origin) @ self.axes.T
 
+    def spread_of(self, covariance: Array) -> Array:
+        return self.axes @ covariance @ self.axes.T
+
     def lift(self, points: Array) -> Array:
         return self.origin + points @ self.axes
 

@@ -1,5 +1,6 @@
 """A model seen in the data's own space: two features, or one feature and the target."""
 
+import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ import numpy as np
 from gradviz.engine.arrays import Array, norm
 from gradviz.engine.pictures.geometry import Line, Rect, bounding
 from gradviz.engine.problem import Problem
+
+_HIDDEN_LINES = 24
 
 
 class Regions(NamedTuple):
@@ -35,6 +38,23 @@ class Section:
         self.names = (names[across], names[up if self.is_map else -1])
         self.held = [name for i, name in enumerate(names[:-1]) if i not in self.features]
         self.means = dataset.inputs.mean(axis=0)
+        self._last_regions: tuple[object, Regions] | None = None
+
+    def of(self, problem: Problem) -> "Section":
+        """The same picture, for another model of the same data."""
+        if problem is self.problem:
+            return self
+        other = copy.copy(self)
+        other.problem, other._last_regions = problem, None
+        return other
+
+    @cached_property
+    def emptiest_corner(self) -> tuple[int, int]:
+        """Counted from the top left."""
+        x, y = ((self.points[:5000] - self.frame.low) / self.frame.size).T
+        return min(
+            ((1, 0), (0, 0), (1, 1), (0, 1)), key=lambda c: np.sum((abs(x - c[0]) < 0.33) & (abs(1 - y - c[1]) < 0.3))
+        )
 
     @property
     def caption(self) -> str:
@@ -54,7 +74,7 @@ class Section:
     def inputs_at(self, points: Array) -> Array:
         return self.problem.scaler.apply(self.rows_at(points))
 
-    @cached_property
+    @property
     def _level(self) -> float:
         """The net input on a neuron's boundary."""
         return self.problem.threshold if self.problem.kind == "linear" else 0.0
@@ -71,8 +91,7 @@ class Section:
 
     def hidden_lines(self, weights: Array) -> list[Line]:
         """Where each unit of a network's first layer switches."""
-        width, units = self.problem.inputs.shape[1], self.problem.layers[1]
-        return [self.line(row, 0.0) for row in weights[: width * units].reshape(units, width)]
+        return [self.line(row, 0.0) for row in self.problem.layer_weights(weights)[0][:_HIDDEN_LINES]]
 
     def graph(self, weights: Array, rect: Rect) -> Array:
         """The output along the horizontal feature."""
@@ -81,6 +100,11 @@ class Section:
         return np.column_stack([xs, outputs[:, -1]])
 
     def regions(self, weights: Array, rect: Rect) -> Regions:
+        if not self._last_regions or self._last_regions[0] != (weights.tobytes(), rect):
+            self._last_regions = (weights.tobytes(), rect), self._find_regions(weights, rect)
+        return self._last_regions[1]
+
+    def _find_regions(self, weights: Array, rect: Rect) -> Regions:
         problem = self.problem
         side = int(np.clip(np.sqrt(2e6 / problem.row_cost), 20, 72))
         outputs = problem.outputs(weights, self.inputs_at(rect.grid(side, side)[2]))

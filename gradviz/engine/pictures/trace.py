@@ -102,6 +102,11 @@ class Curve(NamedTuple):
     losses: Array
     values: Array  # of the measure asked for
 
+    def merged(self, other: "Curve") -> "Curve":
+        _, places = np.unique(np.concatenate([self.trace.updates, other.trace.updates]), return_index=True)
+        losses, values = (np.concatenate(pair)[places] for pair in zip(self[1:], other[1:], strict=True))
+        return Curve(self.trace.merged(other.trace), losses, values)
+
 
 def curve_measures(plan: Plan) -> tuple[str, ...]:
     problem = plan.problem

@@ -1,0 +1,132 @@
+"""The theme, presenting, and the layout that is remembered between launches."""
+
+import contextlib
+import json
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QObject, QSettings
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gradviz.app import theme as themes
+from gradviz.views.kit.style import THEMES, Style
+
+if TYPE_CHECKING:
+    from gradviz.app.window import MainWindow
+
+_PRESENTING_MAGNIFICATION = 1.25
+_USUAL_SIZE = (1440, 860)
+
+
+class Appearance(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._settings, commands = window, QSettings(), window.commands
+        self.theme_name = str(self._settings.value("theme", themes.SYSTEM))
+        self.is_presenting = False
+        self._windowed = QByteArray()
+        commands.add(
+            "View",
+            "present",
+            "Present",
+            self.toggle_presenting,
+            "F5",
+            "F11",
+            "Shift+F5",
+            checked=lambda: self.is_presenting,
+        )
+        commands.add("View", "escape", "Back to all views, or stop presenting", self._escape, "Esc")
+        commands.add(
+            "View",
+            "sidebar",
+            "Settings panel",
+            lambda: window.sidebar.setVisible(window.sidebar.isHidden()),
+            "P",
+            checked=lambda: not window.sidebar.isHidden(),
+        )
+        menu = commands.menus["View"].addMenu("Theme")
+        for name in (themes.SYSTEM, *THEMES):
+            is_chosen = partial(lambda name: self.theme_name == name, name)
+            commands.add(menu, f"theme {name}", name.capitalize(), partial(self.set_theme, name), checked=is_chosen)
+        commands.add("View", "reset layout", "Reset the layout", self._reset_layout)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
+        window.board.restyled.connect(self._follow_board)
+        self._restore()
+        self._dress()
+
+    def set_theme(self, name: str) -> None:
+        self.theme_name = name
+        self._settings.setValue("theme", name)
+        self._dress()
+
+    def toggle_presenting(self) -> None:
+        window = self._window
+        self.is_presenting = not self.is_presenting
+        for widget in (window.sidebar, window.menuBar()):
+            widget.setVisible(not self.is_presenting)
+        window.status.shows_hints = not self.is_presenting
+        window.status.sync()
+        if self.is_presenting:
+            self._windowed = window.saveGeometry()
+            window.showFullScreen()
+        else:
+            window.showNormal()
+            window.restoreGeometry(self._windowed)
+        self._dress_board()
+
+    def remember(self) -> None:
+        self._settings.setValue("geometry", self._windowed if self.is_presenting else self._window.saveGeometry())
+        self._settings.setValue("dividers", json.dumps(self._window.board.layouts))
+
+    def _restore(self) -> None:
+        geometry = self._settings.value("geometry")
+        if not (isinstance(geometry, QByteArray) and self._window.restoreGeometry(geometry)):
+            self._resize_as_usual()
+        with contextlib.suppress(ValueError):
+            self._window.board.layouts = json.loads(str(self._settings.value("dividers", "{}")))
+
+    def _resize_as_usual(self) -> None:
+        room = self._window.screen().availableSize()
+        self._window.resize(min(_USUAL_SIZE[0], room.width()), min(_USUAL_SIZE[1], room.height()))
+
+    def _reset_layout(self) -> None:
+        window = self._window
+        if not self.is_presenting:
+            window.sidebar.show()
+            self._resize_as_usual()
+        window.commands["usual views"].trigger()
+        window.board.reset_layout()
+
+    def _escape(self) -> None:
+        if self._window.session.solo:
+            self._window.session.set_solo(None)
+        elif self.is_presenting:
+            self.toggle_presenting()
+
+    def _dress(self) -> None:
+        window, theme = self._window, themes.theme_named(self.theme_name)
+        QApplication.setPalette(themes.palette(theme))
+        window.setStyleSheet(themes.style_sheet(theme))
+        self._dress_board()
+        for widget in (
+            *window.sidebar.findChildren(QWidget),
+            window.transport,
+            *window.transport.findChildren(QWidget),
+        ):
+            if hasattr(widget, "look_style"):
+                widget.look_style = Style(theme)
+        window.session.settings_changed.emit()
+
+    def _dress_board(self) -> None:
+        self._window.board.restyle(
+            themes.theme_named(self.theme_name), _PRESENTING_MAGNIFICATION if self.is_presenting else 1.0
+        )
+
+    def _follow_board(self) -> None:
+        # From the window's size, since the board's own depends on how tall these words are.
+        window = self._window
+        growth = max(1.0, min(window.width() / 1280, window.height() / 720) ** 0.6)
+        style = Style(window.board.look_style.theme, growth * (1.15 if self.is_presenting else 1.0))
+        window.headline.restyle(style)
+        window.status.label.setFont(style.font())

@@ -1,0 +1,110 @@
+"""The views on show, laid out around the largest."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from gradviz.viewmodel.session import Session
+from gradviz.views.catalogue import make_view
+from gradviz.views.kit.style import THEMES, Style, Theme
+from gradviz.views.kit.view import View
+
+_USUAL_SIZE = (1000, 600)  # at which text has its normal size; on a larger board it grows
+_GAP = 8
+
+
+def _arrangement(names: tuple[str, ...]) -> tuple[Qt.Orientation, list[list[tuple[str, int]]], list[int]]:
+    """Which way the strips are stacked, each strip's views with their shares, and the strips' shares."""
+    main, *rest = names
+    if len(names) <= 3:
+        strips = [[(name, 1) for name in rest], [(main, 1)]]
+        return Qt.Orientation.Horizontal, strips[not rest :], [43, 57][not rest :]
+    above = 1 if len(names) <= 5 else (len(names) - 2) // 2
+    top = [(rest[0], 42), (main, 58), *((name, 42) for name in rest[1:above])]
+    bottom = [(name, {"surface": 29, "inspector": 38, "theory": 38}.get(name, 34)) for name in rest[above:]]
+    return Qt.Orientation.Vertical, [top, bottom], [57, 43]
+
+
+class Board(QWidget):
+    restyled = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.views: dict[str, View] = {}  # those made so far
+        self.shown: tuple[str, ...] = ()
+        self.layouts: dict[str, list[list[int]]] = {}  # where the user has put the dividers, for each set of views
+        self.look_style = Style()
+        self._theme, self._magnification, self._has_tools = THEMES["light"], 1.0, True
+        self._stack, *self._strips = (QSplitter(childrenCollapsible=False, handleWidth=_GAP) for _ in range(3))
+        for splitter in self._strips:
+            self._stack.addWidget(splitter)
+        self._store = QWidget(self)  # views off the board wait here
+        self._store.hide()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self._stack)
+        for splitter in (self._stack, *self._strips):
+            splitter.splitterMoved.connect(self._remember_layout)
+        session.settings_changed.connect(self._arrange)
+
+    def restyle(self, theme: Theme, magnification: float = 1.0, tools: bool = True) -> None:
+        """Without `tools` the views hide their controls, as in an exported picture."""
+        self._theme, self._magnification, self._has_tools = theme, magnification, tools
+        self._fit_style(force=True)
+
+    def reset_layout(self) -> None:
+        self.layouts.clear()
+        self.shown = ()
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_style()
+
+    def _fit_style(self, force: bool = False) -> None:
+        room = min(self.width() / _USUAL_SIZE[0], self.height() / _USUAL_SIZE[1])
+        room *= {1: 1.7, 2: 1.25}.get(len(self.shown), 1.0)
+        growth = max(1.0, room**0.6)
+        # Magnified text must still fit: a small, full board gets less of it.
+        style = Style(self._theme, round(growth * min(self._magnification, max(1.0, room**0.5)) * 13) / 13)
+        if style != self.look_style or force:
+            self.look_style = style
+            for view in self.views.values():
+                self._dress(view)
+            self.restyled.emit()
+            self.session.schedule_redraw()
+
+    def _dress(self, view: View) -> None:
+        view.restyle(self.look_style)
+        view.tools.setVisible(self._has_tools)
+
+    def _arrange(self) -> None:
+        names = self.session.views
+        if names == self.shown:
+            return
+        for name in set(self.views) - set(names):
+            self.views[name].setParent(self._store)
+        self.shown = names
+        orientation, strips, shares = _arrangement(names)
+        across = Qt.Orientation.Horizontal if orientation == Qt.Orientation.Vertical else Qt.Orientation.Vertical
+        self._stack.setOrientation(orientation)
+        self._fit_style()
+        for splitter, strip in zip(self._strips, strips, strict=False):
+            splitter.setOrientation(across)
+            for place, (name, _) in enumerate(strip):
+                if name not in self.views:
+                    self.views[name] = make_view(name, self.session)
+                    self._dress(self.views[name])
+                splitter.insertWidget(place, self.views[name])
+                self.views[name].show()
+                self.views[name].solo_button.set_icon("arrow-collapse" if self.session.solo else "arrow-expand")
+        self._strips[1].setVisible(len(strips) > 1)
+        usual = [[1000 * share for share in row] for row in (shares, *([s for _, s in strip] for strip in strips))]
+        for splitter, sizes in zip(
+            (self._stack, *self._strips), self.layouts.get(",".join(names), usual), strict=False
+        ):
+            splitter.setSizes(sizes)
+
+    def _remember_layout(self) -> None:
+        self.layouts[",".join(self.shown)] = [splitter.sizes() for splitter in (self._stack, *self._strips)]

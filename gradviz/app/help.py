@@ -1,0 +1,66 @@
+"""The shortcut sheet and the About box."""
+
+from importlib.metadata import version
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHBoxLayout, QLabel, QMainWindow, QMessageBox, QVBoxLayout
+
+from gradviz.app.commands import Commands
+from gradviz.views.kit.controls import having
+from gradviz.views.kit.page import escaped
+
+_OTHER_KEYS = [
+    ("1 to 8", "Fill the board with a view"),
+    ("Tab, then ↑ ↓", "Reach and change any setting"),
+    ("W A S D", "Turn the 3-D surface, once reached"),
+]
+_MOUSE = [
+    ("Drag", "the start, a point, a boundary, the rate"),
+    ("Click", "a path or a curve, to go to that step"),
+    ("Right-click", "a point, to erase it"),
+    ("Scroll", "to zoom; double-click to reset"),
+]
+
+
+def add_help_commands(commands: Commands, window: QMainWindow) -> None:
+    commands.add("Help", "shortcuts", "Keys and gestures", lambda: _shortcut_sheet(commands, window).open(), "F1", "?")
+    about = "Watch a neuron learn.\n\nBuilt with Qt for Python, pyqtgraph, numpy and numba."
+    commands.add(
+        "Help", "about", "About gradviz", lambda: QMessageBox.about(window, f"gradviz {version('gradviz')}", about)
+    )
+
+
+def _shortcut_sheet(commands: Commands, window: QMainWindow) -> QDialog:
+    sections = {
+        name: [
+            (action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.toolTip().rpartition(" (")[0])
+            for action in menu.actions()
+            if not action.shortcut().isEmpty()
+        ]
+        for name, menu in commands.menus.items()
+    } | {"Also": _OTHER_KEYS, "Mouse": _MOUSE}
+    dialog = having(QDialog(window), windowTitle="Keys and gestures")
+    dialog.finished.connect(dialog.deleteLater)
+    columns, buttons = QHBoxLayout(), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    columns.setSpacing(24)
+    for names in (("Run", "Edit"), ("View", "Also", "Mouse"), ("File", "Lessons", "Help")):
+        rows = [
+            row
+            for name in names
+            for row in (
+                f'<tr><td colspan="2" style="padding-top:8px"><h3>{name}</h3></td></tr>',
+                *(
+                    f'<tr><td style="padding-right:10px"><b>{escaped(key)}</b></td><td>{escaped(text)}</td></tr>'
+                    for key, text in sections[name]
+                ),
+            )
+        ]
+        column = QVBoxLayout()
+        column.addWidget(QLabel(f"<table>{''.join(rows)}</table>"))
+        column.addStretch()
+        columns.addLayout(column)
+    buttons.rejected.connect(dialog.reject)
+    page = QVBoxLayout(dialog)
+    page.addLayout(columns)
+    page.addWidget(buttons)
+    return dialog

@@ -1,0 +1,62 @@
+"""Opening the window."""
+
+import os
+import signal
+import sys
+import threading
+
+from gradviz.engine.errors import InputError
+from gradviz.files.document import Document
+
+_WITHOUT_A_WINDOW = "'gradviz train FILE' and 'gradviz render FILE --out picture.png' work without one"
+
+
+def _require_display() -> None:
+    is_desktop = sys.platform in ("win32", "darwin")
+    if not (is_desktop or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise InputError(f"there is no display to open a window on; {_WITHOUT_A_WINDOW}")
+
+
+def open_window(source: Document | str | None) -> None:
+    """Returns when it is closed."""
+    _require_display()
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+
+        from gradviz.app.application import SharedInterpreter, application
+    except ImportError as error:
+        raise InputError(
+            f"Qt cannot be loaded ({error}); packaging/run installs the system libraries it needs"
+        ) from None
+
+    said: list[str] = []
+
+    def explain_instead_of_aborting(kind: QtMsgType, _context: object, message: str) -> None:
+        said.append(message)
+        if kind == QtMsgType.QtFatalMsg:  # Qt aborts once this returns
+            print(
+                f"gradviz: no display can be opened ({said[0].strip()}); {_WITHOUT_A_WINDOW}",
+                file=sys.stderr,
+                flush=True,
+            )
+            os._exit(2)
+
+    qInstallMessageHandler(explain_instead_of_aborting)
+    app = application()
+    qInstallMessageHandler(None)
+
+    with SharedInterpreter():
+        from gradviz.app.mishaps import reporting_to
+        from gradviz.app.window import MainWindow
+
+        window = MainWindow(source) if isinstance(source, Document) else MainWindow()
+        is_main_thread = threading.current_thread() is threading.main_thread()
+        usual = signal.signal(signal.SIGINT, lambda *_: app.exit()) if is_main_thread else None
+        try:
+            with reporting_to(window.session.report):
+                window.show()
+                app.exec()
+        finally:
+            window.shut_down()
+            if usual:
+                signal.signal(signal.SIGINT, usual)

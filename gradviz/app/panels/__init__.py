@@ -1,0 +1,1 @@
+"""The side panel: the settings of the data, the model and the runs."""

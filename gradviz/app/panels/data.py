@@ -1,0 +1,232 @@
+"""The subject of the experiment, and its settings."""
+
+import math
+from collections.abc import Callable
+from typing import Any, get_args
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QStandardItemModel
+from PySide6.QtWidgets import QPushButton
+
+from gradviz.app.panels.form import Combo, Panel, whole
+from gradviz.app.presets import PRESETS, Preset
+from gradviz.engine import edits
+from gradviz.engine.encoding import scale_in_use
+from gradviz.engine.experiment import Data, Experiment, Generated, Scale, SystemChange, Task
+from gradviz.engine.experiment import Signal as DelayLine
+from gradviz.engine.generators import GENERATORS
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.controls import IconButton
+
+_CORRELATION = (lambda share: 1.98 * share - 0.99, lambda value: (value + 0.99) / 1.98)
+_STRETCH = (lambda share: 10 ** (2 * share - 1), lambda value: (math.log10(value) + 1) / 2)
+_ROWS, _SIGNAL = "rows", "signal"
+
+
+class DataPanel(Panel):
+    open_asked = Signal()
+    columns_asked = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Data")
+        self.subject = Combo("Data")
+        self.subject.activated.connect(self._choose)
+        self.header.addWidget(
+            IconButton("folder-open-outline", "Open a table or an experiment…", self.open_asked.emit), 0, 1
+        )
+        self.main.row("", self.subject, self._show_subject, "A built-in data set, a function, or a signal")
+        self._signal_rows()
+        self._generator_rows()
+        self._table_rows()
+        self.more.entry(
+            "Seed",
+            whole,
+            lambda: self.experiment.seed,
+            lambda seed: self.experiment.but(seed=seed),
+            "All randomness follows from it",
+        )
+
+    @property
+    def data(self) -> Data:
+        return self.experiment.data or Data()
+
+    def _show_subject(self) -> None:
+        experiment, table = self.experiment, self.data.table
+        presets = [preset for group in PRESETS.values() for preset in group]
+        matches = [preset for preset in presets if preset.describes(experiment)]
+        current = next(
+            (p for p in matches if (p.model.kind == "network") == (experiment.model.kind == "network")),
+            next(iter(matches), None),
+        )
+        own = {} if current else {"own": table.name.replace("drawn", "Drawn points") if table else "Your formula"}
+        options = own | {
+            key: text
+            for group, members in PRESETS.items()
+            for key, text in [(group, group.upper()), *((p.title, f"  {p.title}") for p in members)]
+        }
+        is_new = list(options) != self.subject.values[:-1]
+        self.subject.offer(options | {"open": "Open…"}, current.title if current else "own")
+        model = self.subject.model()
+        for group in PRESETS if is_new and isinstance(model, QStandardItemModel) else ():
+            model.item(self.subject.values.index(group)).setEnabled(False)  # type: ignore[attr-defined]
+
+    def _choose(self, place: int) -> None:
+        value = self.subject.values[place]
+        preset: Preset | None = next((p for group in PRESETS.values() for p in group if p.title == value), None)
+        if preset:
+            self.session.replace_scene("change the data", preset.applied_to(self.experiment))
+        self._show_subject()
+        if value == "open":
+            self.open_asked.emit()
+
+    def _with_data(self, **changes: Any) -> Experiment:
+        return self.experiment.but(data=self.data.but(**changes))
+
+    def _anew(self, **changes: Any) -> Experiment:
+        """Where the weights will mean something else."""
+        return edits.with_setting(self.experiment, data=self.data.but(**changes))
+
+    def _field(self, part: str, key: str, anew: bool = False) -> tuple[Callable[[], Any], Callable[[Any], Experiment]]:
+        change = self._anew if anew else self._with_data
+        return (lambda: getattr(getattr(self.data, part), key)), lambda value: change(
+            **{part: getattr(self.data, part).but(**{key: value})}
+        )
+
+    def _generator_rows(self) -> None:
+        def varies() -> Generated | None:
+            spec = self.data.generate
+            return spec if spec and spec.kind in GENERATORS and not GENERATORS[spec.kind].fixed else None
+
+        def usual_rows() -> int | None:
+            spec = varies()
+            return GENERATORS[spec.kind].rows if spec else None
+
+        def has_two_inputs() -> bool:
+            spec = varies()
+            return spec is not None and spec.kind not in ("line", "curve")
+
+        self.more.entry(
+            "Rows", whole, *self._field("generate", "rows"), "How many points to generate", varies, usual_rows
+        )
+        self.more.dial(
+            "Noise",
+            (lambda share: 3 * share, lambda value: value / 3),
+            *self._field("generate", "noise"),
+            "Times the usual noise",
+            varies,
+        )
+        self.more.dial(
+            "Stretch",
+            _STRETCH,
+            *self._field("generate", "stretch"),
+            "Multiplies the first input: the bowl narrows",
+            varies,
+        )
+        self.more.dial(
+            "Correlate",
+            _CORRELATION,
+            *self._field("generate", "correlation"),
+            "Mixes the first input into the second: the bowl tilts",
+            has_two_inputs,
+        )
+
+    def _signal_rows(self) -> None:
+        def signal() -> DelayLine | None:
+            return self.data.signal
+
+        def is_made(*tasks: str) -> Callable[[], bool]:
+            return lambda: bool((s := signal()) and s.desired is None and s.task in (tasks or get_args(Task)))
+
+        def columns() -> dict[str | None, str]:
+            return {c.name: c.name for c in self.data.table.columns if c.labels is None} if self.data.table else {}
+
+        def is_recorded() -> bool:
+            return bool(signal() and self.data.table)
+
+        self.main.entry(
+            "Taps", whole, *self._field("signal", "taps", anew=True), "The length of the delay line", signal
+        )
+        self.main.choice(
+            "System",
+            lambda: dict(zip(get_args(SystemChange), ("stays", "jumps", "drifts"), strict=True)),
+            *self._field("signal", "change"),
+            "What the unknown system does",
+            is_made("identify", "cancel"),
+        )
+        self.main.choice(
+            "Task",
+            get_args(Task),
+            *self._field("signal", "task", anew=True),
+            "What the filter is to do with the signal",
+            lambda: is_recorded() and is_made()(),
+        )
+        self.more.choice(
+            "Input",
+            lambda: {None: "the first column"} | columns(),
+            *self._field("signal", "input", anew=True),
+            "The column that holds the signal",
+            is_recorded,
+        )
+        self.more.choice(
+            "Desired",
+            lambda: {None: "made by the task"} | columns(),
+            *self._field("signal", "desired", anew=True),
+            "A recorded desired signal",
+            is_recorded,
+        )
+        self.more.entry(
+            "Samples",
+            whole,
+            *self._field("signal", "length"),
+            "The signal's length",
+            lambda: signal() and not self.data.table,
+        )
+        self.more.dial(
+            "Noise",
+            (lambda share: share, lambda value: value),
+            *self._field("signal", "noise"),
+            "Of the measurement",
+            is_made(),
+        )
+        self.more.dial(
+            "Correlate",
+            _CORRELATION,
+            *self._field("signal", "correlation"),
+            "Between neighbouring samples: the bowl narrows",
+            lambda: is_made("cancel")() or (is_made("identify")() and not is_recorded()),
+        )
+
+    def _table_rows(self) -> None:
+        def is_table() -> bool:
+            return self.data.table is not None and self.data.signal is None and not self.session.is_blank
+
+        def scales() -> dict[Any, str]:
+            own = scale_in_use(self.data)
+            return {name: name for name in get_args(Scale)} | {
+                own: own if isinstance(own, str) else f"÷ {own:g}" if isinstance(own, float | int) else "as given"
+            }
+
+        def set_use(use: str) -> Experiment:
+            if use == _ROWS:
+                return edits.with_setting(self.experiment, data=Data(self.data.table))
+            return edits.as_signal(self.experiment)
+
+        columns = QPushButton("Target and features…")
+        columns.clicked.connect(self.columns_asked)
+        self.main.row("", columns, lambda: None, "Choose the target, the features and the positive class", is_table)
+        self.more.choice(
+            "Scaling",
+            scales,
+            lambda: scale_in_use(self.data),
+            lambda scale: self._anew(scale=scale),
+            "Of the features",
+            lambda: self.experiment.data,
+        )
+        self.more.choice(
+            "Read as",
+            lambda: {_ROWS: "rows of features", _SIGNAL: "a signal in time"},
+            lambda: _SIGNAL if self.data.signal else _ROWS,
+            set_use,
+            "A signal goes through a tapped delay line",
+            lambda: self.data.table and not self.session.is_blank,
+        )

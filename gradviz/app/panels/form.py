@@ -1,0 +1,251 @@
+"""Rows of settings, each described by how to read it from the experiment and how to write it back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gradviz.app.sliders import Slider
+from gradviz.engine.errors import InputError, naming
+from gradviz.engine.experiment import Experiment
+from gradviz.files.documents import checked
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.controls import having
+from gradviz.views.kit.numbers import read_numbers
+
+Read = Callable[[], Any]
+Write = Callable[[Any], Experiment | None]  # None where it has made the change itself
+Applies = Callable[[], object]
+_LABEL_WIDTH = 74
+
+
+def always() -> bool:
+    return True
+
+
+def as_typed(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(as_typed, value))
+    return "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def real(text: str) -> float:
+    return read_numbers(text, 1)[0]
+
+
+def whole(text: str) -> int:
+    value = real(text.replace(",", "").replace(" ", ""))
+    if not value.is_integer():
+        raise InputError(f"'{text}' is not a whole number")
+    return int(value)
+
+
+class Combo(QComboBox):
+    def __init__(self, name: str) -> None:
+        super().__init__(maxVisibleItems=40)
+        having(self, accessibleName=name)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.values: list[Any] = []
+        self._options: Mapping[Any, str] = {}
+
+    def offer(self, options: Mapping[Any, str], current: Any) -> None:
+        if options != self._options:
+            self._options, self.values = options, list(options)
+            self.clear()
+            self.addItems(list(options.values()))
+        self.setCurrentIndex(self.values.index(current) if current in self.values else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the panel must not change a setting
+
+
+class Form(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setSpacing(4)
+        self.grid.setColumnMinimumWidth(0, _LABEL_WIDTH)
+        self.grid.setColumnStretch(1, 1)
+        self._rows: list[tuple[Sequence[QWidget], Applies, Callable[[], object]]] = []
+
+    def sync(self) -> None:
+        for widgets, applies, show_value in self._rows:
+            is_shown = bool(applies())
+            for widget in widgets:
+                if widget.isHidden() == is_shown:
+                    widget.setVisible(is_shown)
+            if is_shown:
+                show_value()
+
+    def row(
+        self, label: str, widget: QWidget, show_value: Callable[[], object], tip: str = "", applies: Applies = always
+    ) -> None:
+        place = self.grid.rowCount()
+        widgets = [having(QLabel(label), objectName="muted"), widget] if label else [widget]
+        for column, each in enumerate(widgets):
+            self.grid.addWidget(each, place, column, 1, 3 - len(widgets))
+            each.setToolTip(tip or each.toolTip())
+        widget.setAccessibleName(widget.accessibleName() or label)
+        self._rows.append((widgets, applies, show_value))
+
+    def attempt(self, label: str, make: Callable[[], Experiment | None]) -> None:
+        """A setting that is refused goes back to what it was."""
+        try:
+            if experiment := make():
+                self.session.edit(f"change {label.lower()}", checked(experiment))
+        except InputError as error:
+            self.session.report(error)
+        self.sync()
+
+    def choice(
+        self,
+        label: str,
+        options: Callable[[], Mapping[Any, str]] | Sequence[str],
+        read: Read,
+        write: Write,
+        tip: str,
+        applies: Applies = always,
+    ) -> None:
+        combo = Combo(label)
+
+        def chosen(place: int) -> None:
+            if combo.values[place] != read():
+                self.attempt(label, lambda: write(combo.values[place]))
+
+        combo.activated.connect(chosen)
+        self.row(
+            label,
+            combo,
+            lambda: combo.offer(options() if callable(options) else {o: o for o in options}, read()),
+            tip,
+            applies,
+        )
+
+    def check(self, label: str, read: Read, write: Write, tip: str, applies: Applies = always) -> None:
+        box = having(QCheckBox(label), accessibleName=label, focusPolicy=Qt.FocusPolicy.TabFocus)
+        box.clicked.connect(lambda: self.attempt(label, lambda: write(box.isChecked())))
+        self.row("", box, lambda: box.setChecked(bool(read())), tip, applies)
+
+    def entry(
+        self,
+        label: str,
+        parse: Callable[[str], Any],
+        read: Read,
+        write: Write,
+        tip: str,
+        applies: Applies = always,
+        blank: Read | None = None,
+    ) -> None:
+        """Where `blank` gives what an empty field means, one can be left empty, and is written as None."""
+        field = having(QLineEdit(), accessibleName=label)
+
+        def typed() -> Experiment | None:
+            text = field.text().strip()
+            with naming(label):
+                value = None if blank and not text else parse(text)
+            return write(value)
+
+        def finished() -> None:
+            if field.isModified():
+                field.setModified(False)
+                self.attempt(label, typed)
+
+        def show_value() -> None:
+            if not field.isModified() and field.text() != (text := as_typed(read())):
+                field.setText(text)
+                field.setCursorPosition(0)
+            field.setPlaceholderText(as_typed(blank()) if blank else "")
+
+        field.editingFinished.connect(finished)
+        field.returnPressed.connect(field.clearFocus)  # so that Space and the arrows drive playback again
+        self.row(label, field, show_value, tip, applies)
+
+    def dial(
+        self,
+        label: str,
+        scale: tuple[Callable[[float], float], Callable[[float], float]],
+        read: Read,
+        write: Callable[[float], Experiment],
+        tip: str,
+        applies: Applies = always,
+    ) -> None:
+        """`scale` turns a share of the slider into a value, and back."""
+        slider, figure, both = (
+            Slider(label),
+            QLabel(alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter),
+            QWidget(),
+        )
+        figure.setFixedWidth(38)
+        line = QGridLayout(both)
+        line.setContentsMargins(0, 0, 0, 0)
+        line.setSpacing(0)
+        line.addWidget(slider, 0, 0)
+        line.addWidget(figure, 0, 1)
+
+        def show_value() -> None:
+            slider.show_share(scale[1](read()))
+            figure.setText(f"{read():.3g}")
+
+        slider.dragged.connect(lambda share: self.session.drag(write(round(scale[0](share), 2))))
+        slider.chosen.connect(lambda share: self.attempt(label, lambda: write(round(scale[0](share), 2))))
+        self.row(label, both, show_value, tip, applies)
+
+
+class Panel(QWidget):
+    """A heading, the few settings that matter, and more that fold away."""
+
+    def __init__(self, session: Session, title: str) -> None:
+        super().__init__()
+        self.session, self.main, self.more = session, Form(session), Form(session)
+        self.fold = having(
+            QToolButton(),
+            text="more ▸",
+            objectName="fold",
+            checkable=True,
+            accessibleName=f"More {title.lower()} settings",
+        )
+        self.fold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.fold.setToolTip(self.fold.accessibleName())
+        self.fold.toggled.connect(self._unfold)
+        self.header = QGridLayout()
+        self.header.setSpacing(0)
+        self.header.addWidget(having(QLabel(title.upper()), objectName="heading"), 0, 0)
+        self.header.setColumnStretch(0, 1)
+        self.header.addWidget(self.fold, 0, 9)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addLayout(self.header)
+        column.addWidget(self.main)
+        column.addWidget(self.more)
+        self.more.hide()
+        session.settings_changed.connect(self.sync)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.session.experiment
+
+    def sync(self) -> None:
+        self.main.sync()
+        if self.fold.isChecked():
+            self.more.sync()
+
+    def _unfold(self, is_open: bool) -> None:
+        self.fold.setText("less ▾" if is_open else "more ▸")
+        self.sync()
+        self.more.setVisible(is_open)

@@ -1,0 +1,119 @@
+"""The model's settings."""
+
+import re
+from typing import Any, get_args
+
+from gradviz.app.panels.form import Panel, whole
+from gradviz.engine import edits
+from gradviz.engine.experiment import Activation, Experiment, Model
+from gradviz.engine.formulas import parse_formula
+from gradviz.engine.problem import LOSSES
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.numbers import read_numbers
+
+KINDS = {"linear": "Linear (ADALINE)", "logistic": "Logistic neuron", "perceptron": "Perceptron", "network": "Network"}
+_LOSSES = {"half-squared": "½e²", "squared": "e²", "cross-entropy": "cross-entropy"}
+
+
+class ModelPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Model")
+        main, more = self.main, self.more
+
+        def is_kind(*kinds: str) -> Any:
+            return lambda: self.model.kind in kinds
+
+        def has_classes() -> bool:
+            return bool(session.snapshot and session.selected.problem.classes)
+
+        main.choice(
+            "Kind",
+            lambda: KINDS,
+            lambda: self.model.kind,
+            self._set_kind,
+            "What turns inputs into an output",
+            is_kind(*KINDS),
+        )
+        main.entry(
+            "f =",
+            str,
+            lambda: self.model.formula,
+            self._set_formula,
+            "Arithmetic in one or two variables, such as (a - 1)^2 + sin(b)",
+            is_kind("function"),
+        )
+        main.entry(
+            "Hidden",
+            self._layers,
+            lambda: self.model.hidden,
+            lambda v: self._anew(hidden=v),
+            "Units in each hidden layer, such as 8 or 8, 4",
+            is_kind("network"),
+        )
+        main.choice(
+            "Units",
+            get_args(Activation),
+            lambda: self.model.activation,
+            lambda v: self._anew(activation=v),
+            "The hidden units' activation",
+            is_kind("network"),
+        )
+        more.check(
+            "Bias",
+            lambda: self.model.bias,
+            lambda v: self._anew(bias=v),
+            "A weight on a constant input of 1",
+            is_kind(*KINDS),
+        )
+        more.choice(
+            "Loss",
+            lambda: {name: _LOSSES[name] for name in LOSSES[self.model.kind]},
+            lambda: self.model.loss or LOSSES[self.model.kind][0],
+            lambda v: self._with(loss=v),
+            "Of one sample. Textbooks differ by a factor of 2",
+            lambda: LOSSES[self.model.kind],
+        )
+        more.choice(
+            "Batch loss",
+            ("mean", "sum"),
+            lambda: self.model.reduction,
+            lambda v: self._with(reduction=v),
+            "Over the rows of a batch",
+            is_kind(*KINDS),
+        )
+        more.entry(
+            "Coding",
+            lambda text: tuple(read_numbers(text, 2)),
+            lambda: self.model.coding,
+            lambda v: self._with(coding=v),
+            "The targets for the other class and the positive class",
+            has_classes,
+            lambda: session.selected.problem.coding,
+        )
+
+    @property
+    def model(self) -> Model:
+        return self.experiment.model
+
+    def sync(self) -> None:
+        super().sync()
+        self.fold.setVisible(self.model.kind != "function")
+
+    @staticmethod
+    def _layers(text: str) -> tuple[int, ...]:
+        return tuple(map(whole, re.split(r"[\s,;x×-]+", text.strip(" ,[]()"))))
+
+    def _with(self, **changes: Any) -> Experiment:
+        return self.experiment.but(model=self.model.but(**changes))
+
+    def _anew(self, **changes: Any) -> Experiment:
+        return edits.with_setting(self.experiment, model=self.model.but(**changes))
+
+    def _set_kind(self, kind: Any) -> None:
+        model = Model(kind, self.model.bias or kind == "network", reduction=self.model.reduction)
+        self.session.replace_scene("change the model", edits.with_setting(self.experiment, model=model))
+
+    def _set_formula(self, formula: str) -> None:
+        parse_formula(formula)
+        changed = edits.with_setting(self.experiment.but(title=""), model=self.model.but(formula=formula))
+        self.session.replace_scene("change the formula", changed)

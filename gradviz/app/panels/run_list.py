@@ -1,0 +1,83 @@
+"""The runs, to select, hide, rename, add and remove."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from gradviz.engine import edits
+from gradviz.engine.errors import InputError
+from gradviz.engine.plan import run_name
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.controls import having, icon
+from gradviz.views.kit.style import Style
+
+_ROWS_IN_SIGHT = 6
+
+
+class RunList(QListWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        having(self, accessibleName="Runs", toolTip="Untick to hide a run; double-click to rename it")
+        self.session, self.look_style = session, Style()
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setEditTriggers(QListWidget.EditTrigger.DoubleClicked | QListWidget.EditTrigger.EditKeyPressed)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._shown: list[tuple[str, str, bool]] = []
+        self.currentRowChanged.connect(lambda row: session.set_look(selected=max(0, row)))
+        self.itemChanged.connect(self._changed)
+
+    def sync(self) -> None:
+        experiment = self.session.experiment
+        wanted = [
+            (run_name(run, experiment.model.kind), self.look_style.run(edits.colour_of(experiment, index)), run.visible)
+            for index, run in enumerate(experiment.runs)
+        ]
+        with QSignalBlocker(self):
+            if wanted != self._shown:
+                self._fill(wanted)
+            self.setCurrentRow(self.session.selected_index)
+
+    def _fill(self, runs: list[tuple[str, str, bool]]) -> None:
+        self._shown = runs
+        while self.count() > len(runs):
+            self.takeItem(self.count() - 1)
+        while self.count() < len(runs):
+            self.addItem("")
+        for row, (name, colour, is_visible) in enumerate(runs):
+            item = self.item(row)
+            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            item.setText(name)
+            item.setIcon(icon("square-rounded", colour))
+            item.setCheckState(Qt.CheckState.Checked if is_visible else Qt.CheckState.Unchecked)
+        self.setFixedHeight(self.sizeHintForRow(0) * min(len(runs), _ROWS_IN_SIGHT) + 6)
+
+    def _changed(self, item: QListWidgetItem) -> None:
+        row, experiment, is_visible = (
+            self.row(item),
+            self.session.experiment,
+            item.checkState() == Qt.CheckState.Checked,
+        )
+        name, _, was_visible = self._shown[row]
+        self._shown = []
+        if is_visible != was_visible:
+            self.session.edit(
+                "show a run" if is_visible else "hide a run", experiment.with_run(row, visible=is_visible)
+            )
+        elif item.text() != name:
+            self.session.edit("rename a run", experiment.with_run(row, name=item.text().strip()))
+        self.sync()
+
+    def add(self) -> None:
+        """A copy of the selected run, at half its rate so that the two can be told apart."""
+        session, plans = self.session, self.session.plans
+        run = session.experiment.runs[session.selected_index]
+        rate = float(f"{plans[session.selected_index].rate / 2:.3g}") if plans else run.rate
+        try:
+            session.add_run(
+                "add a run", edits.with_new_run(session.experiment, run.but(name="", rate=rate, changes=(), repeats=1))
+            )
+        except InputError as error:
+            session.report(error)
+
+    def remove(self) -> None:
+        if len(self.session.experiment.runs) > 1:
+            self.session.edit("remove a run", edits.without_run(self.session.experiment, self.session.selected_index))

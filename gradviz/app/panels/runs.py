@@ -1,0 +1,223 @@
+"""The list of runs, and the selected one's settings."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+from PySide6.QtWidgets import QCheckBox
+
+from gradviz.app.panels.form import Panel, real, whole
+from gradviz.app.panels.model import KINDS
+from gradviz.app.panels.run_list import RunList
+from gradviz.app.sliders import RateSlider
+from gradviz.engine import edits
+from gradviz.engine.experiment import Experiment, Model, Order, Run, Schedule
+from gradviz.engine.plan import Plan
+from gradviz.engine.rules import RULES, Rule
+from gradviz.viewmodel import rates
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.controls import IconButton, having
+from gradviz.views.kit.numbers import number, read_numbers
+
+_SCHEDULES = dict(zip(get_args(Schedule), ("constant", "η / epoch", "η / (1 + epoch/P)"), strict=True))
+
+
+class RunsPanel(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Runs")
+        self.list, self.rate_slider = RunList(session), RateSlider()
+        self.remove_button = IconButton("minus", "Remove the selected run", self.list.remove)
+        self.header.addWidget(IconButton("plus", "Add a run", self.list.add), 0, 1)
+        self.header.addWidget(self.remove_button, 0, 2)
+        main = self.main
+        main.row("", self.list, self.list.sync)
+        main.choice("Rule", self._rules, lambda: self.run.rule, self._set_rule, "How the gradient becomes a step")
+        main.entry(
+            "Batch",
+            lambda text: "all" if text.lower() == "all" else whole(text),
+            lambda: self.run.batch or self.rule.batch,
+            lambda batch: self._with(batch=batch),
+            "Rows for each update: 1 is LMS, and all is steepest descent",
+            lambda: self.kind != "function" and not self.rule.batch_is_fixed,
+        )
+        self._rate_rows()
+        self._constant_rows()
+        self._course_rows()
+
+    @property
+    def run(self) -> Run:
+        return self.experiment.runs[self.session.selected_index]
+
+    @property
+    def rule(self) -> Rule:
+        return RULES.get(self.run.rule, RULES["descent"])
+
+    @property
+    def kind(self) -> str:
+        return (self.run.model or self.experiment.model).kind
+
+    @property
+    def plan(self) -> Plan | None:
+        return self.session.selected.plan if self.session.snapshot else None
+
+    def sync(self) -> None:
+        super().sync()
+        self.remove_button.setEnabled(len(self.experiment.runs) > 1)
+
+    def _with(self, **changes: Any) -> Experiment:
+        return self.experiment.with_run(self.session.selected_index, **changes)
+
+    def _as(self, run: Run) -> Experiment:
+        runs = list(self.experiment.runs)
+        runs[self.session.selected_index] = run
+        return self.experiment.but(runs=tuple(runs))
+
+    def _setting(self, key: str) -> tuple[Callable[[], Any], Callable[[Any], Experiment]]:
+        return (lambda: getattr(self.run, key)), lambda value: self._with(**{key: value})
+
+    def _rules(self) -> dict[str, str]:
+        return {name: rule.title for name, rule in RULES.items() if self.kind in rule.kinds}
+
+    def _set_rule(self, name: str) -> Experiment:
+        return self._as(edits.with_rule(self.run, name))
+
+    def _with_rate(self, rate: float | None) -> Experiment:
+        return edits.with_rate(self.experiment, self.session.rate_group, "auto" if rate is None else rate)
+
+    def _rate_rows(self) -> None:
+        session, slider = self.session, self.rate_slider
+
+        def own_rate() -> float | None:
+            rate = self.run.changes[-1].rate if self.run.changes else self.run.rate
+            return None if rate == "auto" else rate
+
+        def show_slider() -> None:
+            own = session.selected
+            rate = own_rate() or own.plan.rate
+            slider.show_rate(rate, own.trained.rate_range, rates.marks(own.trained), slider.look_style.run(own.colour))
+
+        self.main.entry(
+            "Rate η",
+            lambda text: None if text.lower() == "auto" else real(text),
+            own_rate,
+            self._with_rate,
+            "The learning rate. Leave it empty for one that is stable on this data",
+            blank=lambda: f"auto: {number(self.plan.rate, 3)}" if self.plan else "auto",
+        )
+        self.main.row("", slider, show_slider, applies=lambda: session.snapshot)
+        slider.dragged.connect(lambda share: session.drag(self._with_rate(slider.rate_at(share))))
+        slider.chosen.connect(lambda share: session.edit("change the rate", self._with_rate(slider.rate_at(share))))
+        link = having(QCheckBox("Same rate for its partners"), checked=True)
+        link.toggled.connect(partial(setattr, session, "links_rates"))
+        self.main.row(
+            "",
+            link,
+            lambda: None,
+            "Runs that share a rate keep doing so",
+            lambda: len(edits.sharing_rate(self.experiment, session.selected_index)) > 1,
+        )
+
+    def _constant_rows(self) -> None:
+        def read(name: str) -> float | None:
+            return (
+                self.run.momentum
+                if name == "momentum" and name not in self.run.constants
+                else self.run.constants.get(name)
+            )
+
+        def write(name: str, value: float | None) -> Experiment:
+            others = {key: own for key, own in self.run.constants.items() if key != name}
+            if name == "momentum":
+                return self._with(momentum=value, constants=others)
+            return self._with(constants=others if value is None else others | {name: value})
+
+        for name in dict.fromkeys(name for rule in RULES.values() for name in rule.constants._fields):
+            (self.main if name == "momentum" else self.more).entry(
+                name.capitalize(),
+                real,
+                partial(read, name),
+                partial(write, name),
+                "A constant of the rule; leave it empty for the usual value",
+                partial(lambda name: name in self.rule.constants._fields, name),
+                partial(lambda name: self.rule.constants._field_defaults[name], name),
+            )
+
+    def _course_rows(self) -> None:
+        more = self.more
+
+        def has_samples() -> bool:
+            return self.kind != "function" and (self.run.batch or self.rule.batch) != "all"
+
+        def has_epochs() -> bool:
+            return self.kind != "function"
+
+        def set_model(kind: Any) -> Experiment:
+            model = Model(kind, self.experiment.model.bias) if kind else None
+            return self._as(edits.afresh(self.run.but(model=model), self.experiment.model))
+
+        self.main.entry(
+            "Repeats",
+            whole,
+            *self._setting("repeats"),
+            "More than 1 gives a cloud of runs, each with its own sample order",
+            has_samples,
+        )
+        more.choice(
+            "Order",
+            get_args(Order),
+            *self._setting("order"),
+            "Shuffled each epoch, as in the table, or drawn with replacement",
+            has_samples,
+        )
+        more.choice(
+            "Schedule", lambda: _SCHEDULES, *self._setting("schedule"), "How the rate falls from epoch to epoch"
+        )
+        more.entry(
+            "P",
+            real,
+            *self._setting("halving_epochs"),
+            "The epoch at which the rate is halved",
+            lambda: self.run.schedule == "halving",
+            lambda: "the last epoch",
+        )
+        more.entry(
+            "Updates",
+            whole,
+            lambda: self.run.updates,
+            lambda v: self._with(updates=v, epochs=None),
+            "The run's length",
+            blank=lambda: self.plan and self.plan.updates,
+        )
+        more.entry(
+            "Epochs",
+            whole,
+            lambda: self.run.epochs,
+            lambda v: self._with(updates=None, epochs=v),
+            "Or its length in passes over the data",
+            has_epochs,
+            lambda: self.plan and self.plan.updates / self.plan.per_epoch,
+        )
+        more.entry(
+            "Stop below",
+            real,
+            lambda: self.run.min_change or None,
+            lambda v: self._with(min_change=v or 0.0),
+            "Stop after an epoch in which the weights moved less than this",
+            blank=lambda: "never",
+        )
+        more.entry(
+            "Start",
+            lambda text: tuple(read_numbers(text, self.plan.problem.size if self.plan else 0)),
+            *self._setting("start"),
+            "The first weights, bias first, in scaled units",
+            lambda: self.plan and self.plan.problem.size <= 200,
+            lambda: "from the seed",
+        )
+        more.choice(
+            "Model",
+            lambda: {None: "the experiment's"} | KINDS,
+            lambda: self.run.model and self.run.model.kind,
+            set_model,
+            "Another model for this run alone, on the same points",
+            has_epochs,
+        )

@@ -1,0 +1,97 @@
+"""The Edit and Run menus."""
+
+from PySide6.QtGui import QKeySequence
+
+from gradviz.app.commands import Commands
+from gradviz.engine import edits
+from gradviz.engine.errors import InputError
+from gradviz.viewmodel.playback import SPEEDS
+from gradviz.viewmodel.session import Session
+
+
+def add_edit_commands(commands: Commands, session: Session) -> None:
+    editor, key = session.editor, QKeySequence.StandardKey
+    undo = commands.add("Edit", "undo", "Undo", session.undo, key.Undo, enabled=lambda: editor.undo_label)
+    redo = commands.add(
+        "Edit", "redo", "Redo", session.redo, key.Redo, "Ctrl+Shift+Z", "Ctrl+Y", enabled=lambda: editor.redo_label
+    )
+
+    def name_them() -> None:
+        undo.setText(f"Undo {editor.undo_label or ''}".strip())
+        redo.setText(f"Redo {editor.redo_label or ''}".strip())
+
+    editor.changed.connect(name_them)
+
+
+def add_run_commands(commands: Commands, session: Session) -> None:
+    playback = session.playback
+
+    def change_speed(steps: int) -> None:
+        place = SPEEDS.index(playback.speed) or SPEEDS.index(30.0)
+        playback.set_speed(SPEEDS[min(len(SPEEDS) - 1, max(1, place + steps))])
+
+    def train_further() -> None:
+        if session.plans:
+            session.edit("train further", edits.trained_further(session.experiment, session.plans))
+            playback.resume()
+
+    def branch() -> None:
+        if session.plans and session.snapshot:
+            own = session.selected
+            rate = float(f"{own.plan.base_rate(own.update) / 2:.3g}")
+            try:
+                session.add_run("branch", edits.branched(session.experiment, own.index, own.plan, own.update, rate))
+            except InputError as error:
+                session.report(error)
+
+    def has_runs() -> bool:
+        return session.snapshot is not None
+
+    for name, text, run, *keys in (
+        ("play", "Play or pause", playback.toggle, "Space"),
+        ("forward", "One update forward", lambda: playback.step(1), "Right"),
+        ("back", "One update back", lambda: playback.step(-1), "Left"),
+        ("epoch forward", "One epoch forward", lambda: playback.step(1, by_epoch=True), "Shift+Right"),
+        ("epoch back", "One epoch back", lambda: playback.step(-1, by_epoch=True), "Shift+Left"),
+        ("start", "To the start", lambda: playback.seek(0), "Home"),
+        ("end", "To the end", lambda: playback.seek(playback.length), "End"),
+        ("faster", "Faster", lambda: change_speed(1), "+", "="),
+        ("slower", "Slower", lambda: change_speed(-1), "-"),
+    ):
+        commands.add("Run", name, text, run, *keys, enabled=has_runs)
+    commands.add(
+        "Run",
+        "loop",
+        "Loop",
+        lambda: setattr(playback, "loops", not playback.loops),
+        "Ctrl+L",
+        checked=lambda: playback.loops,
+    )
+    commands.add(
+        "Run",
+        "align",
+        "Line the runs up by epochs",
+        lambda: session.set_look(align="updates" if session.look.align == "epochs" else "epochs"),
+        "E",
+        checked=lambda: session.look.align == "epochs",
+    )
+    commands.separate("Run")
+    commands.add("Run", "further", "Train further", train_further, "T", enabled=has_runs)
+    commands.add("Run", "branch", "Branch here, at half the rate", branch, "B", enabled=has_runs)
+    commands.add(
+        "Run",
+        "next run",
+        "Select the next run",
+        lambda: session.set_look(selected=(session.selected_index + 1) % len(session.experiment.runs)),
+        "N",
+    )
+    commands.separate("Run")
+    commands.add(
+        "Run",
+        "quiz",
+        "Quiz",
+        lambda: session.set_look(quiz=not session.look.quiz),
+        "Q",
+        checked=lambda: session.look.quiz,
+    )
+    commands.add("Run", "reveal", "Reveal the answer", session.reveal, "R", enabled=lambda: session.look.quiz)

@@ -1,0 +1,119 @@
+"""Sliders that jump to the mouse, and the rate slider that knows the data's limits."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QSlider
+
+from gradviz.viewmodel.rates import Mark
+from gradviz.views.kit.controls import having
+from gradviz.views.kit.numbers import number
+from gradviz.views.kit.style import Style
+
+_STEPS = 10_000
+_EDGE = 9  # pixels beside the groove, for the handle
+_HEIGHT = 22
+
+
+class Slider(QSlider):
+    """Its position is a share from 0 to 1."""
+
+    dragged = Signal(float)
+    chosen = Signal(float)  # at the end of a drag, or by a key
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        having(self, accessibleName=name, maximum=_STEPS, singleStep=100, pageStep=1000)
+        self.look_style, self.colour = Style(), ""
+        self.setFixedHeight(_HEIGHT)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.actionTriggered.connect(
+            lambda: None if self.isSliderDown() else self.chosen.emit(self.sliderPosition() / _STEPS)
+        )
+
+    def show_share(self, share: float) -> None:
+        if not self.isSliderDown():
+            self.setValue(round(min(1.0, max(0.0, share)) * _STEPS))
+
+    def x_of(self, share: float) -> float:
+        return _EDGE + share * (self.width() - 2 * _EDGE)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self.setValue(round((event.position().x() - _EDGE) / (self.width() - 2 * _EDGE) * _STEPS))
+            self.dragged.emit(self.value() / _STEPS)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self.setSliderDown(False)
+            self.chosen.emit(self.value() / _STEPS)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the panel must not change a setting
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, middle = self.look_style.theme, _HEIGHT / 2
+        colour, handle = QColor(self.colour or theme.accent), self.x_of(self.value() / _STEPS)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for end, ink in (
+                (self.x_of(1), QColor(theme.contour).lighter(135 if theme.paper > "#8" else 70)),
+                (handle, colour),
+            ):
+                painter.setPen(QPen(ink, 4, c=Qt.PenCapStyle.RoundCap))
+                painter.drawLine(QLineF(self.x_of(0), middle, end, middle))
+            self.paint_marks(painter)
+            painter.setPen(QPen(QColor(theme.ink) if self.hasFocus() else colour, 2.5))
+            painter.setBrush(QColor(theme.paper))
+            painter.drawEllipse(QPointF(handle, middle), 6.5, 6.5)
+
+    def paint_marks(self, painter: QPainter) -> None:
+        pass
+
+
+class RateSlider(Slider):
+    """Logarithmic."""
+
+    def __init__(self) -> None:
+        super().__init__("Rate")
+        self.marks: Sequence[Mark] = ()
+        self._lowest, self._highest = 1e-4, 1.0
+
+    def rate_at(self, share: float) -> float:
+        return float(f"{self._lowest * (self._highest / self._lowest) ** share:.3g}")
+
+    def share_of(self, rate: float) -> float:
+        return math.log(rate / self._lowest) / math.log(self._highest / self._lowest)
+
+    def show_rate(self, rate: float, usual: tuple[float, float], marks: Sequence[Mark], colour: str) -> None:
+        if self.isSliderDown():
+            return
+        self._lowest, self._highest = max(1e-305, min(usual[0], rate)), min(1e305, max(usual[1], rate))
+        if (marks, colour) != (self.marks, self.colour):
+            self.marks, self.colour = marks, colour
+            self.setFixedHeight(_HEIGHT + 36 * bool(marks))
+            self.setToolTip("\n".join(f"{number(mark.rate, 3)}: {mark.meaning}" for mark in marks) or "The rate η")
+            self.update()
+        self.show_share(self.share_of(rate))
+
+    def paint_marks(self, painter: QPainter) -> None:
+        """The limits crowd together, so their names are spread out, each with a thread to its place."""
+        theme, marks = self.look_style.theme, sorted(self.marks)[-4:]
+        marks[:1] = [mark for mark in self.marks if mark.is_own and mark not in marks] or marks[:1]
+        room = self.width() / 4
+        for place, mark in enumerate(marks, 4 - len(marks)):
+            x, ink = self.x_of(self.share_of(mark.rate)), QColor(theme.alarm if mark.is_own else theme.muted)
+            painter.setPen(QPen(ink, 2.5 if mark.is_own else 1.2))
+            painter.drawLine(QLineF(x, 4 if mark.is_own else 7, x, 17))
+            painter.setPen(QPen(ink, 0.7))
+            painter.drawLine(QLineF(x, 18, (place + 0.5) * room, 30))
+            painter.setFont(self.look_style.font(0.84, mark.is_own))
+            box = QRectF(place * room - 8, 30, room + 16, 28)
+            painter.drawText(box, Qt.AlignmentFlag.AlignHCenter, f"{mark.word}\n{number(mark.rate, 3)}")

@@ -1,0 +1,121 @@
+"""One line at the foot of the window: an error, work in progress, why a run diverged, or notes on the data."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+
+from gradviz.viewmodel.compilation import is_compiling
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.tasks import Tasks
+from gradviz.views.kit.view import plain_label
+
+_HINT = "Drag the start, a point, the dashed boundary or the rate. Space plays; the arrow keys step."
+_COMPILING = "Getting ready. A model and rule are compiled the first time they are used, which takes a few seconds."
+_SLOW_MILLISECONDS = 300
+_LONGEST = 520  # characters
+
+
+class Notice(NamedTuple):
+    text: str
+    role: str = "muted"
+    button: str = ""
+    on_press: Callable[[], object] | None = None
+    progress: float | None = None  # negative where the end is unknown
+
+
+class StatusLine(QWidget):
+    def __init__(self, session: Session, tasks: Tasks) -> None:
+        super().__init__(minimumHeight=24)
+        self.session, self.tasks, self.shows_hints = session, tasks, True
+        self.label, self.button, self.bar = plain_label(wrap=True), QPushButton(), QProgressBar(textVisible=False)
+        self.label.setAccessibleName("Status")
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.button.setFixedHeight(24)
+        self.button.clicked.connect(self.press)
+        self.bar.setFixedSize(160, 8)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(6, 0, 0, 0)
+        for widget in (self.label, self.bar, self.button):
+            row.addWidget(widget, int(widget is self.label))
+        self.notice = Notice("", "none")
+        self._message: Notice | None = None
+        self._is_slow = False
+        self._slow_timer = QTimer(self, singleShot=True, interval=_SLOW_MILLISECONDS)
+        self._slow_timer.timeout.connect(self._became_slow)
+        session.failed.connect(self.show_error)
+        session.editor.committed.connect(self.dismiss)
+        session.settings_changed.connect(self.sync)
+        tasks.changed.connect(self.sync)
+
+    def show_error(self, text: str) -> None:
+        self.tell(
+            Notice(
+                text[:1].upper() + text[1:] if text.split(":")[0].isalpha() else text, "alarm", "Dismiss", self.dismiss
+            )
+        )
+
+    def tell(self, message: Notice | str) -> None:
+        """Shown until the next edit."""
+        self._message = Notice(message) if isinstance(message, str) else message
+        self.sync()
+
+    def dismiss(self) -> None:
+        self._message = None
+        self.sync()
+
+    def press(self) -> None:
+        if self.notice.on_press:
+            self.notice.on_press()
+
+    def close_down(self) -> None:
+        self._slow_timer.stop()
+
+    def _became_slow(self) -> None:
+        self._is_slow = True
+        self.sync()
+
+    def sync(self) -> None:
+        if not self.session.is_awaited:
+            self._is_slow = False
+            self._slow_timer.stop()
+        elif not (self._is_slow or self._slow_timer.isActive()):
+            self._slow_timer.start()
+        notice, was = self._most_pressing(), self.notice
+        self.notice = notice
+        if notice.role != was.role:
+            self.label.setObjectName(notice.role)
+            self.label.style().polish(self.label)
+        self.label.setText(notice.text if len(notice.text) <= _LONGEST else notice.text[:_LONGEST] + "…")
+        self.button.setText(notice.button)
+        self.button.setVisible(bool(notice.button))
+        self.bar.setVisible(notice.progress is not None)
+        self.bar.setMaximum(0 if (notice.progress or 0) < 0 else 1000)
+        self.bar.setValue(round(1000 * max(0.0, notice.progress or 0.0)))
+
+    def _most_pressing(self) -> Notice:
+        session, snapshot = self.session, self.session.snapshot
+        if self.tasks.running:
+            task = self.tasks.running[0]
+            return Notice(f"{task.title}…", "muted", "Cancel", self.tasks.cancel, task.share)
+        if self._message:
+            return self._message
+        if self._is_slow:
+            return Notice(_COMPILING if is_compiling() else "Training…", progress=-1)
+        if snapshot is None:
+            return Notice("")
+        if snapshot.progress is not None:
+            return Notice("Training…", progress=snapshot.progress)
+        for moment in sorted(session.moments, key=lambda moment: not moment.is_selected):
+            if advice := moment.trained.advice:
+                return Notice(advice.text, "alarm", advice.offer, lambda: session.take_advice(moment.index))  # noqa: B023
+        notes = session.selected.problem.notes
+        can_drag = (
+            snapshot.section is not None
+            and snapshot.section.problem.is_neuron
+            and {"weights", "data"} <= set(session.views)
+        )
+        return Notice(" ".join(notes) or _HINT * (self.shows_hints and can_drag))

@@ -1,0 +1,75 @@
+"""Dressing the application's widgets in a theme."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontDatabase, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from gradviz.views.kit.style import THEMES, Theme
+
+SYSTEM = "system"
+_FONT = "Inter"  # where it is installed: it has every Greek letter and subscript, and even figures
+
+
+def theme_named(name: str) -> Theme:
+    is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    return THEMES.get(name) or THEMES["dark" if is_dark else "light"]
+
+
+def prepare(application: QApplication) -> None:
+    """Fusion looks the same everywhere, and follows the palette."""
+    application.setStyle("Fusion")
+    font = application.font()
+    if QFontDatabase.hasFamily(_FONT):
+        font.setFamilies([_FONT, font.family()])
+    font.setPixelSize(13)
+    application.setFont(font)
+
+
+def palette(theme: Theme) -> QPalette:
+    role, result = QPalette.ColorRole, QPalette(QColor(theme.paper), QColor(theme.window))
+    for colour, roles in (
+        (theme.paper, (role.Base, role.Button, role.ToolTipBase, role.HighlightedText)),
+        (theme.window, (role.Window, role.AlternateBase)),
+        (theme.ink, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (theme.muted, (role.PlaceholderText,)),
+        (theme.accent, (role.Highlight, role.Link, role.Accent)),
+    ):
+        for each in roles:
+            result.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        result.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.contour))
+    return result
+
+
+def style_sheet(theme: Theme) -> str:
+    return f"""
+        #card {{ background: {theme.paper}; border: 1px solid {theme.rule}; border-radius: 8px; }}
+        QLabel {{ color: {theme.ink}; }}
+        #muted {{ color: {theme.muted}; }}
+        #heading {{ color: {theme.muted}; font-size: 11px; font-weight: 600; }}
+        #alarm {{ color: {theme.alarm}; }}
+        #page, QTableView {{ background: {theme.paper}; color: {theme.ink}; border: none; }}
+        QHeaderView::section {{ background: {theme.window}; color: {theme.muted}; border: none; padding-left: 3px; }}
+        QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 1px; color: {theme.ink}; }}
+        QToolButton:disabled {{ color: {theme.contour}; }}
+        QToolButton:hover, QToolButton:checked {{ background: {theme.rule}; }}
+        QToolButton:focus {{ border-color: {theme.accent}; }}
+        QToolButton::menu-indicator {{ image: none; width: 0; }}
+        #choice, #fold {{ color: {theme.muted}; font-size: 12px; }}
+        #choice:checked {{ color: {theme.accent}; }}
+        #fold:checked {{ background: none; }}
+        #play {{ background: {theme.accent}; border-radius: 17px; }}
+        QPushButton {{ background: {theme.paper}; color: {theme.ink}; border: 1px solid {theme.rule};
+                       border-radius: 5px; padding: 3px 10px; }}
+        QPushButton:hover, QPushButton:focus, QPushButton:default {{ border-color: {theme.accent}; }}
+        QPushButton:disabled {{ color: {theme.contour}; }}
+        QListWidget {{ background: {theme.paper}; border: 1px solid {theme.rule}; border-radius: 5px; }}
+        QListWidget::item:selected {{ background: {theme.rule}; color: {theme.ink}; }}
+        QSplitter::handle {{ background: {theme.window}; }}
+        QScrollBar:vertical {{ width: 8px; background: transparent; }}
+        QScrollBar:horizontal {{ height: 8px; background: transparent; }}
+        QScrollBar::handle {{ background: {theme.rule}; border-radius: 4px; min-height: 24px; min-width: 24px; }}
+        QScrollBar::handle:hover {{ background: {theme.contour}; }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; width: 0; }}
+        QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+    """

@@ -1,0 +1,114 @@
+"""The playback bar."""
+
+import math
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+
+from gradviz.app.commands import Commands
+from gradviz.app.sliders import Slider
+from gradviz.viewmodel.playback import FIT, FLAT_OUT, SPEEDS
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.controls import IconButton, MenuChoice, having
+from gradviz.views.kit.style import Style
+
+_BUTTONS = {
+    "start": "skip-backward",
+    "epoch back": "chevron-double-left",
+    "back": "chevron-left",
+    "play": "play",
+    "forward": "chevron-right",
+    "epoch forward": "chevron-double-right",
+    "end": "skip-forward",
+}
+_SPEEDS = {speed: {FIT: "auto speed", FLAT_OUT: "flat out"}.get(speed, f"{speed:,.0f} a second") for speed in SPEEDS}
+_ALIGNMENTS = {"updates": "by updates", "epochs": "by epochs"}
+
+
+class _ReadOut(QWidget):
+    """Painted rather than a label, whose every new text would lay the window out again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        having(self, accessibleName="Position")
+        self.text, self.look_style = "", Style()
+
+    def show_text(self, text: str, longest: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.setAccessibleDescription(text)
+            self.setFixedWidth(
+                self.fontMetrics().horizontalAdvance(longest.translate(str.maketrans("123456789", "0" * 9))) + 8
+            )
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QColor(self.look_style.theme.ink))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self.text)
+
+
+class Transport(QWidget):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self.session, self.look_style = session, Style()
+        playback, row = session.playback, QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(2)
+        self.buttons = {
+            name: IconButton(picture, commands[name].toolTip(), commands[name].trigger)
+            for name, picture in _BUTTONS.items()
+        }
+        for button in self.buttons.values():
+            button.setIconSize(QSize(22, 22))
+            button.setFixedSize(34, 34)
+            row.addWidget(button)
+        self.buttons["play"].setObjectName("play")
+        self.timeline, self.read_out = Slider("Timeline"), _ReadOut()
+        self.timeline.setToolTip("Drag to scrub through training")
+        for signal in (self.timeline.dragged, self.timeline.chosen):
+            signal.connect(lambda share: playback.seek(share * playback.length))
+        self.align = MenuChoice(
+            "Line the runs up by updates, or by the data they have seen (E)", lambda v: session.set_look(align=v)
+        )
+        self.speed = MenuChoice("Updates a second (+ and −)", playback.set_speed)
+        self.further, self.branch = QPushButton("Train further"), QPushButton("Branch here")
+        row.addSpacing(10)
+        row.addWidget(self.timeline, 1)
+        row.addSpacing(6)
+        for widget in (self.read_out, self.align, self.speed):
+            row.addWidget(widget)
+        for push, name in ((self.branch, "branch"), (self.further, "further")):
+            push.setToolTip(commands[name].toolTip())
+            push.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            push.clicked.connect(commands[name].trigger)
+            row.addSpacing(4)
+            row.addWidget(push)
+        session.redraw.connect(self._show_position)
+        session.settings_changed.connect(self.sync)
+        playback.state_changed.connect(self.sync)
+        self._play_icon: tuple[str, str] | None = None
+
+    def sync(self) -> None:
+        playback, wanted = (
+            self.session.playback,
+            ("pause" if self.session.playback.is_playing else "play", self.look_style.theme.paper),
+        )
+        if wanted != self._play_icon:
+            self._play_icon = wanted
+            self.buttons["play"].set_icon(*wanted)
+        self.speed.offer(_SPEEDS, playback.speed)
+        self.align.offer(_ALIGNMENTS if self.session.experiment.data else {}, self.session.look.align)
+
+    def _show_position(self) -> None:
+        playback = self.session.playback
+        self.timeline.show_share(playback.position / playback.length if playback.length else 0.0)
+        if self.session.look.align == "epochs":
+            here, last = (
+                f"{math.floor(epochs * 100 + 1e-6) / 100:,.2f}" for epochs in (playback.position, playback.length)
+            )
+        else:
+            here, last = f"{math.floor(playback.position + 1e-6):,}", f"{playback.length:,.0f}"
+        unit = self.session.look.align[:-1]
+        self.read_out.show_text(f"{unit} {here} / {last.removesuffix('.00')}", f"{unit} {last} / {last}")

@@ -1,0 +1,72 @@
+"""The commands that choose what is on the board."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from gradviz.app.board import Board
+from gradviz.app.commands import Commands
+from gradviz.viewmodel.repertoire import VIEWS
+from gradviz.viewmodel.session import Session
+
+_MOST_VIEWS = 8
+
+
+def add_view_commands(commands: Commands, session: Session, board: Board) -> QMenu:
+    """Returns the menu of views, which the headline's button shows too."""
+    views = commands.menus["View"].addMenu("Views")
+
+    def toggle(name: str) -> None:
+        session.set_solo(None)
+        shown = session.views
+        wanted = tuple(each for each in shown if each != name) if name in shown else (*shown[: _MOST_VIEWS - 1], name)
+        session.set_look(views=wanted or shown)
+
+    def offer_those_that_apply() -> None:
+        for name, offer in VIEWS.items():
+            commands[f"view {name}"].setVisible(bool(session.snapshot and offer.applies(session.selected.plan)))
+            commands[f"view {name}"].setChecked(name in session.views)
+
+    def fill_board(place: int) -> None:
+        was = session.solo
+        session.set_solo(None)
+        if place < len(session.views) and session.views[place] != was:
+            session.set_solo(session.views[place])
+
+    def show_usual() -> None:
+        session.set_solo(None)
+        session.set_look(views=())
+
+    def reset_zoom() -> None:
+        for view in board.views.values():
+            view.reset_zoom()
+
+    def flip(field: str) -> None:
+        session.set_look(**{field: not getattr(session.look, field)})
+
+    for name, offer in VIEWS.items():
+        commands.add(views, f"view {name}", offer.title, partial(toggle, name)).setCheckable(True)
+    views.addSeparator()
+    commands.add(views, "usual views", "The usual views", show_usual)
+    views.aboutToShow.connect(offer_those_that_apply)
+    fill = commands.menus["View"].addMenu("Fill the board with")
+    for place in range(_MOST_VIEWS):
+        commands.add(
+            fill,
+            f"fill {place + 1}",
+            f"View {place + 1}" if place else "The main view",
+            partial(fill_board, place),
+            str(place + 1),
+        )
+    commands.separate("View")
+    for field, text, key in (
+        ("log", "Logarithmic learning curves", "L"),
+        ("sample_geometry", "The sample's step and the true gradient", "G"),
+        ("eigenvectors", "Eigenvectors", "V"),
+    ):
+        commands.add(
+            "View", field, text, partial(flip, field), key, checked=partial(lambda f: getattr(session.look, f), field)
+        )
+    commands.add("View", "reset zoom", "Reset zoom", reset_zoom, "0")
+    commands.separate("View")
+    return views

@@ -1,0 +1,101 @@
+"""The main window: it puts the parts together, and takes them down."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QHBoxLayout,
+    QMainWindow,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gradviz.app.appearance import Appearance
+from gradviz.app.board import Board
+from gradviz.app.commands import Commands
+from gradviz.app.headline import Headline
+from gradviz.app.help import add_help_commands
+from gradviz.app.lessons.commands import add_lesson_commands
+from gradviz.app.panels.sidebar import Sidebar
+from gradviz.app.presets import DEMONSTRATION
+from gradviz.app.run_commands import add_edit_commands, add_run_commands
+from gradviz.app.status_line import StatusLine
+from gradviz.app.transport import Transport
+from gradviz.app.view_commands import add_view_commands
+from gradviz.files.document import Document
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.tasks import Tasks
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, document: Document = DEMONSTRATION) -> None:
+        super().__init__()
+        self.session = session = Session(document, self)
+        self.tasks = Tasks(self, session.report)
+        self.commands = commands = Commands(self)
+        self.may_close: Callable[[], bool] = lambda: True
+        self.board, self.sidebar, self.status = Board(session), Sidebar(session), StatusLine(session, self.tasks)
+        add_edit_commands(commands, session)
+        add_run_commands(commands, session)
+        commands.add("Run", "advice", "Press the status line's button", self.status.press, "Ctrl+Return")
+        self.headline = Headline(session, add_view_commands(commands, session, self.board))
+        self.transport = Transport(session, commands)
+        self._lay_out()
+        self.appearance = Appearance(self)
+        add_lesson_commands(self)
+        commands.separate("File")
+        commands.add("File", "quit", "Quit", self.close, QKeySequence.StandardKey.Quit, "Ctrl+Q")
+        add_help_commands(commands, self)
+        session.settings_changed.connect(commands.sync)
+        session.editor.changed.connect(self._show_title)
+        session.start()
+
+    def _lay_out(self) -> None:
+        centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)  # a click on a view leaves a text field
+        stage, middle, page = QVBoxLayout(), QHBoxLayout(), QVBoxLayout(centre)
+        stage.addWidget(self.headline)
+        stage.addWidget(self.board, 1)
+        middle.addWidget(self.sidebar)
+        middle.addLayout(stage, 1)
+        page.addLayout(middle, 1)
+        page.addWidget(self.transport)
+        page.addWidget(self.status)
+        page.setContentsMargins(8, 6, 8, 2)
+        for layout, spacing in ((stage, 6), (middle, 4), (page, 3)):
+            layout.setSpacing(spacing)
+        self.setCentralWidget(centre)
+        centre.setFocus()
+
+    def _show_title(self) -> None:
+        editor = self.session.editor
+        name = editor.path.name if editor.path else editor.document.lesson or editor.scene.experiment.title
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]') or 'Untitled'}[*] – gradviz")
+        self.setWindowModified(editor.is_modified)
+
+    def event(self, event: QEvent) -> bool:
+        # Space plays, except on a control that was reached with Tab: there it presses.
+        is_space = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space
+        takes_it = is_space and isinstance(QApplication.focusWidget(), QAbstractButton | QComboBox | QAbstractItemView)
+        if takes_it and event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.may_close():
+            event.ignore()
+            return
+        self.appearance.remember()
+        self.hide()  # a compilation cannot be interrupted, and nobody should have to watch it end
+        self.shut_down()
+
+    def shut_down(self) -> None:
+        """Stops every thread and timer. Safe to call twice."""
+        self.tasks.close()
+        self.session.close()
+        self.status.close_down()

@@ -1,0 +1,109 @@
+"""The open document, with undo, and whether it differs from what was saved."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from gradviz.engine.experiment import Experiment
+from gradviz.files.document import Document, Scene
+
+_UNDO_STEPS = 200
+
+
+class State(NamedTuple):
+    document: Document
+    place: int  # of the scene on show
+
+
+class Editor(QObject):
+    """Every state is a frozen value, so undo is a list of them."""
+
+    changed = Signal()
+    committed = Signal()  # by the user: an edit, an undo, another scene
+    scene_entered = Signal()
+
+    def __init__(self, parent: QObject, document: Document) -> None:
+        super().__init__(parent)
+        self.path: Path | None = None  # where Save writes
+        self.state = State(document, 0)
+        self._saved: Document | None = document
+        self._past: list[tuple[str, State]] = []
+        self._future: list[tuple[str, State]] = []
+
+    @property
+    def document(self) -> Document:
+        return self.state.document
+
+    @property
+    def scene(self) -> Scene:
+        return self.document.scenes[self.state.place]
+
+    @property
+    def is_modified(self) -> bool:
+        return self.document != self._saved
+
+    @property
+    def undo_label(self) -> str | None:
+        return self._past[-1][0] if self._past else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._future[-1][0] if self._future else None
+
+    def open(self, document: Document, path: Path | None = None, is_saved: bool = True) -> None:
+        self.path, self._saved, self._past, self._future = path, document if is_saved else None, [], []
+        self.committed.emit()
+        self._enter(State(document, 0))
+
+    def mark_saved(self, document: Document, path: Path) -> None:
+        self.path, self._saved = path, document
+        self.changed.emit()
+
+    def go_to(self, index: int) -> None:
+        if 0 <= index < len(self.document.scenes):
+            self.committed.emit()
+            self._enter(State(self.document, index))
+
+    def commit(self, label: str, state: State, enter: bool = False) -> None:
+        if state != self.state:
+            self._past, self._future = [*self._past[1 - _UNDO_STEPS :], (label, self.state)], []
+            self.committed.emit()
+            self._enter(state, enter)
+
+    def commit_scene(self, label: str, scene: Scene, enter: bool = False) -> None:
+        scenes = list(self.document.scenes)
+        scenes[self.state.place] = scene
+        self.commit(label, State(self.document.but(scenes=tuple(scenes)), self.state.place), enter)
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def retract_to(self, experiment: Experiment) -> None:
+        """Take back the edits that followed an experiment, as if they had never been made."""
+        for steps, (_, state) in enumerate(reversed(self._past), 1):
+            if state.document.scenes[state.place].experiment is experiment:
+                del self._past[-steps:]
+                self._arrive(state)
+                return
+
+    def _travel(self, source: list[tuple[str, State]], destination: list[tuple[str, State]]) -> None:
+        if source:
+            label, state = source.pop()
+            destination.append((label, self.state))
+            self.committed.emit()
+            self._arrive(state)
+
+    def _arrive(self, state: State) -> None:
+        self._enter(
+            state, state.place != self.state.place or state.document.scenes[state.place].look is not self.scene.look
+        )
+
+    def _enter(self, state: State, is_new_scene: bool = True) -> None:
+        self.state = state
+        if is_new_scene:
+            self.scene_entered.emit()
+        self.changed.emit()

@@ -1,0 +1,77 @@
+"""One run at the cursor. Each figure is worked out when a view first asks, and once for all views."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gradviz.engine import drift
+from gradviz.engine.arrays import Array
+from gradviz.engine.edits import colour_of
+from gradviz.engine.explain import Step
+from gradviz.engine.pictures.trace import Trace
+from gradviz.engine.plan import run_name
+from gradviz.viewmodel.snapshot import Snapshot
+
+INSTANT_WORK = 2e6  # a millisecond or so: anything dearer is done off the GUI thread
+_TAIL = 60  # steps before the cursor that are always drawn one by one
+
+
+class Moment:
+    def __init__(self, snapshot: Snapshot, index: int, update: int) -> None:
+        self.index, self.trained = index, snapshot.runs[index]
+        self.history, self.plan = self.trained.history, self.trained.plan
+        self.problem = self.plan.problem
+        self.update = min(update, self.history.updates)
+        self.wanted_update = min(update, self.plan.updates)  # an ensemble goes on after its first repeat stops
+        self.name = run_name(snapshot.experiment.runs[index], snapshot.experiment.model.kind)
+        self.colour = colour_of(snapshot.experiment, index)
+        self.is_selected = index == snapshot.selected
+
+    @property
+    def is_at_end(self) -> bool:
+        return self.update == self.history.updates
+
+    @cached_property
+    def path(self) -> Trace:
+        """The drawn steps up to the cursor, where it ends exactly."""
+        trace, history = self.trained.trace, self.history
+        count = trace.until(self.update)
+        tail = min(
+            self.update, _TAIL if history.stride == 1 else int(min(_TAIL, INSTANT_WORK / 4 / self.plan.update_cost))
+        )
+        if (
+            count > tail
+            and trace.updates[count - 1 - tail] == self.update - tail
+            and trace.updates[count - 1] == self.update
+        ):
+            return Trace(trace.updates[:count], trace.weights[:count])
+        recent, count = np.arange(self.update - tail, self.update + 1), trace.until(self.update - tail - 1)
+        weights = np.concatenate([trace.weights[:count], history.weights_of(recent)])
+        return Trace(np.concatenate([trace.updates[:count], recent]), weights)
+
+    @property
+    def weights(self) -> Array:
+        return self.path.weights[-1]
+
+    @cached_property
+    def step(self) -> Step | None:
+        """The update about to be made from here; at the end, the last one made."""
+        return Step(self.history, self.update) if self.history.updates else None
+
+    @cached_property
+    def sample_rows(self) -> Array:
+        """The rows of the coming update, where it takes few enough to point at."""
+        few = not self.plan.is_full_batch and self.plan.batch <= 32 and not self.is_at_end
+        return self.step.rows if few and self.step else np.empty(0, int)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a pass over all rows is instant."""
+        return self.problem.rows * self.problem.row_cost <= INSTANT_WORK
+
+    @cached_property
+    def loss(self) -> float | None:
+        """None where it is not instant."""
+        if self.problem.loss_cost > INSTANT_WORK:
+            return None
+        return float(drift.losses_at(self.plan, np.array([self.update]), self.weights[None])[0])

@@ -1,0 +1,76 @@
+"""Which views there are, which apply to a run, and which matter most for it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from gradviz.engine.experiment import Experiment
+from gradviz.engine.plan import Plan
+from gradviz.engine.theory import is_covered
+from gradviz.files.document import Look
+from gradviz.viewmodel.snapshot import Snapshot
+
+
+class Offer(NamedTuple):
+    title: str
+    applies: Callable[[Plan], bool] = lambda plan: True
+
+
+def _has_rows(plan: Plan) -> bool:
+    return not plan.problem.variables
+
+
+def _is_lms(plan: Plan) -> bool:
+    return is_covered(plan) and plan.batch == 1
+
+
+VIEWS = {
+    "weights": Offer("Weight space", lambda plan: plan.problem.size > 1),
+    "profile": Offer("Loss and its derivative", lambda plan: plan.problem.size == 1),
+    "surface": Offer("Error surface", lambda plan: plan.problem.size > 1),
+    "data": Offer("Data", _has_rows),
+    "curve": Offer("Learning curves"),
+    "inspector": Offer("This update"),
+    "table": Offer("Rows and weights", _has_rows),
+    "activation": Offer("Activation", _has_rows),
+    "network": Offer("Network", lambda plan: plan.problem.kind == "network"),
+    "parabola": Offer("Quickprop's parabola", lambda plan: plan.rule_name == "quickprop"),
+    "signal": Offer("Signals and taps", lambda plan: plan.problem.data.signal is not None),
+    "flow": Offer(
+        "Feedback loop", lambda plan: plan.problem.is_neuron and plan.rule_name == "descent" and plan.batch == 1
+    ),
+    "theory": Offer("Theory and measurement", is_covered),
+    "modes": Offer("Decay of the modes", is_covered),
+    "sweep": Offer("Rate sweep"),
+    "dimensions": Offer("Updates against inputs", _is_lms),
+    "robustness": Offer("Robustness", _is_lms),
+}
+
+
+def usual_views(plan: Plan) -> tuple[str, ...]:
+    """The largest first."""
+    problem = plan.problem
+    if problem.variables:
+        return ("weights", "surface", "curve", "inspector")
+    if problem.kind == "network":
+        return ("data", "network", "curve", "weights", "inspector")
+    if problem.data.signal:
+        return ("signal", "weights", "curve", "theory" if plan.repeats > 1 else "flow")
+    if problem.kind == "perceptron":
+        return ("data", "weights", "curve", "activation", "inspector")
+    if plan.repeats > 1:
+        return ("weights", "curve", "theory", "data")
+    return ("weights", "data", "curve", "surface", "inspector")
+
+
+def views_for(experiment: Experiment, look: Look, snapshot: Snapshot | None, solo: str | None) -> tuple[str, ...]:
+    """Those asked for, as far as they apply to the selected run."""
+    if snapshot is None:
+        is_canvas = experiment.data and experiment.data.table and not len(experiment.data.table.values)
+        return ("data", "weights", "curve") if is_canvas else ("weights", "data", "curve", "surface", "inspector")
+    plan = snapshot.plans[snapshot.selected]
+    flat = "weights" if plan.problem.size > 1 else "profile"
+    for asked in ((solo,) if solo else (), look.views, usual_views(plan)):
+        names = dict.fromkeys(flat if name in ("weights", "profile") else name for name in asked)
+        if views := tuple(name for name in names if name in VIEWS and VIEWS[name].applies(plan)):
+            return views
+    return (flat,)

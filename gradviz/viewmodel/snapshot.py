@@ -1,0 +1,99 @@
+"""What the views draw from: a request, and the snapshot that the worker makes of it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gradviz.engine.advice import Advice
+from gradviz.engine.arrays import Array
+from gradviz.engine.ensemble import Ensemble
+from gradviz.engine.experiment import Experiment
+from gradviz.engine.history import History
+from gradviz.engine.pictures.geometry import Rect
+from gradviz.engine.pictures.mesh import Mesh
+from gradviz.engine.pictures.plane import Plane
+from gradviz.engine.pictures.section import Section
+from gradviz.engine.pictures.surface import Profile, Surface
+from gradviz.engine.pictures.trace import Curve, Trace
+from gradviz.engine.plan import Plan
+from gradviz.engine.theory import Limits, Theory
+from gradviz.files.document import Look
+
+
+@dataclass(frozen=True)
+class Request:
+    experiment: Experiment
+    look: Look
+    views: frozenset[str]  # those on screen: the others' pictures are not computed
+    aspect: float  # of the weight-space view
+    window: Rect | None  # where it is zoomed to
+    span: tuple[float, float] | None  # of the cursor's unit, where the learning curve is zoomed to
+    update: int  # of the selected run, where the surface depends on the cursor
+    dragging: bool  # the plane and the frame hold still
+    hurried: bool  # another request is on its way, so there is no refining
+    keep_frame: bool  # if it still fits
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """One run, as far as it has come."""
+
+    history: History
+    trace: Trace
+    curve: Curve
+    rate_range: tuple[float, float]  # that is worth trying
+    ensemble: Ensemble | None = None
+    theory: Theory | None = None
+    predicted_losses: Array | None = None  # at the ensemble's updates
+    limits: Limits | None = None
+    advice: Advice | None = None
+    made_for: tuple[Any, ...] = ()  # what the trace and the curve were made for, so that they can be reused
+
+    @property
+    def plan(self) -> Plan:
+        return self.history.plan
+
+    @property
+    def is_complete(self) -> bool:
+        return self.history.status != "running" and (self.ensemble is not None or self.plan.repeats == 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """Where weight space is looked at."""
+
+    plane: Plane
+    frame: Rect
+    peak: float  # the highest loss worth showing
+    optimum: Array | None
+    shift: Array  # of the optimum from where it began
+    track: Array | None  # of an optimum that moves
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    request: Request
+    runs: tuple[Trained, ...]
+    selected: int
+    stage: Stage
+    section: Section | None
+    surface: Surface | None = None
+    profile: Profile | None = None
+    mesh: Mesh | None = None
+    fineness: tuple[int, int] = (0, 0)  # of the surface or profile, and of the mesh
+    progress: float | None = None  # of training, while it lasts
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.request.experiment
+
+    @property
+    def plans(self) -> tuple[Plan, ...]:
+        return tuple(run.plan for run in self.runs)
+
+    @property
+    def rect(self) -> Rect:
+        """What the weight-space view shows."""
+        frame = self.stage.frame
+        return self.request.window or (
+            frame.with_aspect(self.request.aspect) if self.plans[self.selected].problem.size > 1 else frame
+        )

@@ -1,0 +1,79 @@
+"""Choosing the plane and the frame for a request, and keeping them still where that is honest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gradviz.engine import drift
+from gradviz.engine.pictures.geometry import Rect
+from gradviz.engine.pictures.plane import Plane, choose_plane, frame_around, plane_kinds
+from gradviz.engine.pictures.trace import spaced
+from gradviz.engine.problem import Problem
+from gradviz.files.document import Look
+from gradviz.viewmodel.snapshot import Request, Snapshot, Stage, Trained
+
+
+def plane_kind(problem: Problem, look: Look) -> str:
+    kinds = plane_kinds(problem)
+    return look.plane if look.plane in kinds else kinds[0]
+
+
+def is_sliced_at_cursor(problem: Problem, look: Look) -> bool:
+    return problem.size > 2 and look.others_at == "cursor" and plane_kind(problem, look) == "weights"
+
+
+def same_plane(one: Plane, other: Plane) -> bool:
+    same_place = np.array_equal(one.axes, other.axes) and np.array_equal(one.origin, other.origin)
+    return same_place and (one.names, one.caption) == (other.names, other.caption)
+
+
+def set_stage(request: Request, runs: Sequence[Trained], selected: int, before: Snapshot | None) -> Stage:
+    own, look = runs[selected], request.look
+    problem, update = own.plan.problem, min(request.update, own.history.updates)
+    shown = [
+        run
+        for run, setting in zip(runs, request.experiment.runs, strict=True)
+        if run is own or (setting.visible and run.plan.problem is problem)
+    ]
+    staying = [run for run in shown if run.history.status != "diverged"]
+    starts = np.array([run.plan.start for run in shown])
+    optimum, shift = drift.optimum_at(own.plan, update), drift.shifts(own.plan, np.array([update]))[0]
+    old = before.stage if before and len(before.stage.shift) == problem.size else None
+    kind = plane_kind(problem, look)
+
+    settled = optimum if optimum is None or kind == "weights" else optimum - shift
+    if is_sliced_at_cursor(problem, look):
+        anchor, anchor_name = own.history.weights_at(update), "the cursor"
+    elif settled is not None:
+        anchor, anchor_name = settled, "the optimum"
+    elif own in staying:
+        anchor, anchor_name = own.history.weights, "the run's end"
+    else:
+        anchor, anchor_name = own.plan.start_weights, "the start"
+    if request.dragging and old and (kind != "weights" or anchor_name != "the optimum"):
+        plane = old.plane
+    else:
+        paths = np.vstack([starts, *(run.trace.thinned(120).weights for run in staying)])
+        plane = choose_plane(problem, kind, look.plane_weights, anchor, anchor_name, paths)
+        plane = old.plane if old and same_plane(plane, old.plane) else plane
+
+    track = None
+    if optimum is not None and drift.is_moving(problem):
+        track = optimum - shift + drift.shifts(own.plan, spaced(0, own.plan.updates, 90))
+    if request.dragging and old:
+        return Stage(plane, old.frame, old.peak, optimum, shift, track)
+    landmarks = plane.project(starts if track is None else np.vstack([starts, track]))
+    goal = None if optimum is None else plane.project(optimum - shift)
+    paths_shown = [plane.project(run.trace.weights) for run in staying]
+    if problem.size == 1:  # both walls of the valley, and the first hops of a run that leaves it
+        landmarks = np.vstack([landmarks, *(plane.project(run.trace.weights[:2]) for run in shown)])
+        paths_shown += [2 * path[-1:] - path[:1] for path in paths_shown if len(paths_shown) == 1 or goal is not None]
+    frame = Rect(*look.frame) if look.frame else frame_around(landmarks, goal, paths_shown)
+    if request.keep_frame and old and np.array_equal(plane.axes, old.plane.axes) and _fits(frame, old.frame):
+        frame = old.frame
+    peak = max(float(run.curve.losses[0]) for run in shown)
+    return Stage(plane, frame, peak, optimum, shift, track)
+
+
+def _fits(wanted: Rect, frame: Rect) -> bool:
+    return bool(frame.contains(wanted.scaled(0.9).corners).all() and frame.size.max() < 1.7 * wanted.size.max())

@@ -1,0 +1,73 @@
+"""One long piece of file work at a time, off the GUI thread, with progress and Cancel."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from gradviz.viewmodel.derived import once
+from gradviz.viewmodel.worker import Worker
+
+T = TypeVar("T")
+Progress = Callable[[float], None]
+
+
+class Cancelled(Exception):
+    """Raised out of a task's progress call."""
+
+
+class Task:
+    def __init__(self, title: str) -> None:
+        self.title, self.share, self.cancelled = title, 0.0, threading.Event()
+
+    def progress(self, share: float) -> None:
+        self.share = share
+        if self.cancelled.is_set():
+            raise Cancelled
+
+
+class Tasks(QObject):
+    changed = Signal()  # a task began, moved on or ended
+
+    def __init__(self, parent: QObject, on_error: Callable[[Exception], None]) -> None:
+        super().__init__(parent)
+        self.running: list[Task] = []  # in turn: a save is never dropped for a later task
+        self._worker, self._on_error = Worker(self), on_error
+        self._timer = QTimer(self, interval=60)
+        self._timer.timeout.connect(self.changed)
+
+    def run(self, title: str, work: Callable[[Progress], T], then: Callable[[T], Any] = lambda result: None) -> Task:
+        """`work` runs on the worker and calls its argument often; `then` gets its result on the GUI thread."""
+        task = Task(title)
+
+        def finished(result: tuple[T]) -> None:
+            self._end(task)
+            if not task.cancelled.is_set():
+                then(result[0])
+
+        def failed(error: Exception) -> None:
+            self._end(task)
+            if not task.cancelled.is_set():
+                self._on_error(error)
+
+        self.running.append(task)
+        self._worker.submit(task, once(lambda: (work(task.progress),)), finished, failed)
+        self._timer.start()
+        self.changed.emit()
+        return task
+
+    def cancel(self) -> None:
+        for task in list(self.running):
+            task.cancelled.set()
+            self._end(task)
+
+    def close(self) -> None:
+        self.cancel()
+        self._worker.stop()
+
+    def _end(self, task: Task) -> None:
+        self.running = [other for other in self.running if other is not task]
+        if not self.running:
+            self._timer.stop()
+        self.changed.emit()

@@ -1,0 +1,190 @@
+"""The points, each run's boundary or fitted line, the selected run's regions, and its mistakes."""
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.drawing import CANVAS
+from gradviz.engine.pictures.geometry import Rect, thin_points
+from gradviz.engine.pictures.section import Section
+from gradviz.viewmodel.moment import INSTANT_WORK, Moment
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.data_space.gestures import Gestures
+from gradviz.views.kit.painting import tint
+from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.polylines import joined
+from gradviz.views.kit.shapes import Area, Dots, Entry, Key, Label, Raster, Shape, Stroke
+from gradviz.views.kit.view import View
+
+_MOST_POINTS = 2400
+_MOST_RESIDUALS = 300
+
+
+class DataSpace(View):
+    name = "data"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.plot = self.add(Plot())
+        self.axis_choices = [
+            self.add_choice("The feature on the horizontal axis", lambda feature: self._choose(0, feature)),
+            self.add_choice("The feature on the vertical axis", lambda feature: self._choose(1, feature)),
+        ]
+        self.gestures = Gestures(self, self.plot)
+        self._frame, self._subject = CANVAS, ("x1", "x2", "drawn")
+        self._thinned: tuple[object, Array, Array] = (None, np.empty(0, int), np.empty((0, 0)))
+
+    def _choose(self, axis: int, feature: int) -> None:
+        features = list(self.session.look.features)
+        features[axis] = feature
+        self.session.set_look(features=tuple(features))
+
+    def draw_nothing(self) -> None:
+        super().draw_nothing()
+        if self.session.is_blank:
+            self._frame, self._subject = CANVAS, ("x1", "x2", "drawn")
+            for choice in self.axis_choices:
+                choice.offer({}, None)
+            self.plot.label("x1", "x2")
+            centre = self.plot.frame(CANVAS).centre
+            self.gestures.show_tools(None)
+            words = "Click to add points, or drag to spray them"
+            self.plot.sheet.shapes = [Label(centre, words, self.look_style.theme.muted, size=1.1)]
+
+    def draw(self, snapshot: Snapshot) -> None:
+        section, session, plot = snapshot.section, self.session, self.plot
+        assert section
+        own, problem = session.selected, section.problem
+        names = dict(enumerate(problem.dataset.features))
+        self.axis_choices[0].offer(names if len(names) > 1 + section.is_map else {}, section.features[0], "x")
+        self.axis_choices[1].offer(names if section.is_map and len(names) > 2 else {}, section.features[-1], "y")
+        self.gestures.show_tools(section)
+        plot.label(*section.names)
+        rect = plot.frame(self._steady_frame(section, snapshot))
+        rows, inputs = self._shown_rows(section, rect)
+        self.gestures.rows = rows
+        plot.sheet.set_backdrop((section, rows.tobytes()), lambda: self._points(section, rows))
+
+        shapes, entries = list[Shape](), self._class_entries(section)
+        outputs = problem.outputs(own.weights, inputs)
+        if problem.labels is not None:
+            wrong = rows[problem.decide(outputs) != problem.labels[rows]]
+            size = 1.6 * self._point_size(len(rows))
+            marks = Dots(
+                section.points[wrong], self.look_style.theme.alarm, size, ring=1.0, halo=False, name="mistakes"
+            )
+            entries.append(Entry("mistake", marks.colour, "o", ring=1.0))
+            shapes += [*self._regions(section, own, rect), marks] if section.is_map else [marks]
+        elif len(rows) <= _MOST_RESIDUALS:
+            fitted = np.column_stack([section.points[rows, 0], outputs[:, -1]])
+            pairs = np.stack([section.points[rows], fitted], axis=1)
+            shapes.append(Stroke(joined(pairs), self.colour(own), 0, name="residuals", opacity=0.7))
+        shapes += self._start_and_probe(section, own, rect)
+        for moment in session.moments:
+            line = self._boundary(section.of(moment.problem), moment.weights, rect)
+            shapes.append(Stroke(line, self.colour(moment), 2.4, name=f"boundary {moment.index}"))
+        ringed = section.points[own.sample_rows]
+        shapes.append(Dots(ringed, self.look_style.theme.ink, 19, ring=2.2, name="sample"))
+        plot.sheet.shapes = [*shapes, Key(entries, section.emptiest_corner)]
+        total = problem.rows
+        self.set_caption(
+            section.caption,
+            f"Showing {len(rows):,} of {total:,} points; zoom in for more"
+            * (total > _MOST_POINTS and len(rows) < total),
+        )
+
+    def _steady_frame(self, section: Section, snapshot: Snapshot) -> Rect:
+        """It holds still while points are edited, for as long as it holds them all."""
+        table = section.problem.dataset.table
+        subject = (*section.names, table.name if table else "")
+        was_drawn_on = self.gestures.is_drawing or (table and table.name == "drawn") or snapshot.request.dragging
+        fits = self._frame.contains(section.frame.scaled(0.6 if len(section.points) <= 8 else 0.84).corners).all()
+        is_snug = bool(np.all(self._frame.size < 1.5 * section.frame.size))
+        if subject != self._subject:
+            self.plot.is_zoomed = False
+        is_canvas = table is not None and table.name == "drawn" and self._frame.contains(section.points).all()
+        if subject != self._subject or not (self.plot.is_dragging or is_canvas or (fits and (is_snug or was_drawn_on))):
+            self._frame, self._subject = section.frame, subject
+        return self._frame
+
+    def _shown_rows(self, section: Section, rect: Rect) -> tuple[Array, Array]:
+        """Their places, and their scaled inputs."""
+        if self._thinned[0] != (section, rect):
+            problem = section.problem
+            most = int(min(_MOST_POINTS, max(200, INSTANT_WORK / problem.row_cost)))
+            rows = self.session.derived.value(
+                "points",
+                section,
+                rect,
+                lambda: thin_points(section.points, rect, most, problem.labels),
+                instant=problem.rows <= 50_000,
+            )
+            is_final = problem.rows <= 50_000
+            rows = np.empty(0, int) if rows is None else rows
+            if is_final or rows is not self._thinned[1]:
+                self._thinned = ((section, rect) if is_final else None, rows, problem.inputs[rows])
+        return self._thinned[1:]
+
+    @staticmethod
+    def _point_size(count: int) -> float:
+        return 13.0 if count <= 12 else 7.5 if count <= 400 else 4.5
+
+    def _points(self, section: Section, rows: Array) -> list[Shape]:
+        style, labels, size = self.look_style, section.problem.labels, self._point_size(len(rows))
+        if labels is None:
+            return [Dots(section.points[rows], style.class_colour(0), size, halo=size > 5, name="points")]
+        return [
+            Dots(
+                section.points[rows[labels[rows] == k]],
+                style.class_colour(k),
+                size,
+                style.class_symbol(k),
+                halo=size > 5,
+                name="points",
+            )
+            for k in range(len(section.problem.classes or ()))
+        ]
+
+    def _class_entries(self, section: Section) -> list[Entry]:
+        style = self.look_style
+        return [
+            Entry(name, style.class_colour(k), style.class_symbol(k))
+            for k, name in enumerate((section.problem.classes or ())[:8])
+        ]
+
+    def _regions(self, section: Section, own: Moment, rect: Rect) -> list[Shape]:
+        style, problem = self.look_style, section.problem
+        if problem.kind in ("linear", "perceptron"):
+            line = section.line(own.weights)
+            return [
+                Area(line.side_in(rect, 2 * k - 1), style.class_colour(k), opacity=0.11, name="region") for k in (0, 1)
+            ]
+        regions = section.regions(own.weights, rect)
+        colours = [style.class_colour(k) for k in range(len(problem.classes or ()))]
+        shapes: list[Shape] = [Raster(tint(colours, regions.classes, 0.3 * regions.confidence), rect, name="shading")]
+        if problem.kind == "network":
+            lines = [line.segment_in(rect) for line in section.hidden_lines(own.weights)]
+            crossing = np.array([line for line in lines if len(line) == 2]).reshape(-1, 2, 2)
+            shapes.append(Stroke(joined(crossing), style.theme.muted, 0, name="hidden lines", opacity=0.6))
+        return shapes
+
+    @staticmethod
+    def _boundary(section: Section, weights: Array, rect: Rect) -> Array:
+        if not section.is_map:
+            return section.graph(weights, rect)
+        return (
+            section.line(weights).segment_in(rect)
+            if section.problem.is_neuron
+            else section.regions(weights, rect).boundary
+        )
+
+    def _start_and_probe(self, section: Section, own: Moment, rect: Rect) -> list[Shape]:
+        theme, probe, shapes = self.look_style.theme, self.session.probe, list[Shape]()
+        if self.gestures.can_drag_boundary(section):
+            line = self._boundary(section, own.plan.start_weights, rect)
+            shapes.append(Stroke(line, theme.muted, 1.2, dashed=True, name="start boundary", opacity=0.8))
+            if len(line) == 2:
+                shapes.append(Label(0.88 * line[0] + 0.12 * line[1], "start", theme.muted, size=0.85, backed=True))
+        if probe is not None and len(probe) == own.problem.size:
+            shapes.append(Stroke(self._boundary(section, probe, rect), theme.ink, 2, dashed=True, name="probe"))
+        return shapes

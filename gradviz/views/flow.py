@@ -1,0 +1,80 @@
+"""Sample-by-sample learning as a feedback loop, with the current values in it."""
+
+import numpy as np
+
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.kit.canvas import Canvas
+from gradviz.views.kit.numbers import number, vector
+from gradviz.views.kit.shapes import Arrow, Dots, Label, Shape
+from gradviz.views.kit.view import View
+
+# As shares of the canvas: where each block is, its sign, and its marker.
+_BLOCKS = {
+    "filter": ((0.2, 0.36), "w·x", "s"),
+    "compare": ((0.8, 0.36), "t−y", "o"),
+    "scale": ((0.8, 0.76), "η·x", "s"),
+    "add": ((0.5, 0.76), "+", "o"),
+    "delay": ((0.2, 0.76), "z⁻¹", "s"),
+}
+_BLOCK_SIZE = 34
+
+
+class FlowView(View):
+    name = "flow"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.canvas = self.add(Canvas())
+
+    def draw(self, snapshot: Snapshot) -> None:
+        own, theme = self.session.selected, self.look_style.theme
+        step, colour = own.step, self.colour(own)
+        if step is None:
+            self.draw_nothing()
+            return
+        size = np.array([self.canvas.width(), self.canvas.height()], float)
+        at = {name: size * place for name, (place, _, _) in _BLOCKS.items()}
+        gap, most = _BLOCK_SIZE / 2 * self.look_style.scale, 2 if size[0] < 36 * self.look_style.em else 4
+
+        def wire(*points: np.ndarray, ink: str = colour) -> Arrow:
+            path = np.array(points)
+            path[-1] -= gap * np.sign(path[-1] - path[-2])
+            return Arrow(path, ink, 1.8)
+
+        def value(point: np.ndarray, text: str, anchor: tuple[float, float], is_result: bool = True) -> Label:
+            text = text.split(" = ")[0] + " = ?" if is_result and self.session.is_quizzing else text
+            return Label(point, text, theme.ink, anchor, (0, 0), 0.88, name="value")
+
+        top, middle = size * [0, 0.24], size * [0, 0.2]
+        shapes: list[Shape] = [
+            wire(at["filter"] - top, at["filter"], ink=theme.muted),
+            wire(at["compare"] - top, at["compare"], ink=theme.muted),
+            wire(at["filter"], at["compare"]),
+            wire(at["compare"], at["scale"]),
+            wire(at["scale"], at["add"]),
+            wire(at["add"], at["delay"]),
+            wire(at["delay"], at["filter"]),
+            wire(at["delay"] - 0.8 * middle, at["add"] - 0.8 * middle, at["add"]),
+        ]
+        for name, (_, sign, symbol) in _BLOCKS.items():
+            shapes += [
+                Dots(at[name], theme.window, _BLOCK_SIZE, symbol),
+                Dots(at[name], theme.ink, _BLOCK_SIZE, symbol, 1.2, False),
+            ]
+            shapes.append(Label(at[name], sign, theme.ink, size=0.88, bold=True))
+        below = np.array([0, gap + 2])
+        self.canvas.sheet.shapes = [
+            *shapes,
+            value(at["filter"] - top, f"x = {vector(step.inputs[0], 2, most)}", (0.5, 1), is_result=False),
+            value(at["compare"] - top, f"t = {number(step.targets[0, 0], 3)}", (0.5, 1), is_result=False),
+            value((at["filter"] + at["compare"]) / 2 - [0, 2], f"y = {number(step.outputs[0, 0], 3)}", (0.5, 1)),
+            value(at["compare"] + middle - [4, 0], f"e = {number(step.errors[0, 0], 3)}", (1, 0.5)),
+            value(at["delay"] - 0.8 * middle + [5, -1], f"w = {vector(step.before, 2, most)}", (0, 1), is_result=False),
+            value(at["scale"] + below + [gap, 0], f"Δw = {vector(step.step, 2, most)}", (1, 0)),
+        ]
+        self.set_title(own)
+        theory = own.trained.theory
+        self.set_caption(
+            f"The loop remembers about {number(theory.time_constants[-1], 2)} samples: 1/(ηλ)" if theory else ""
+        )

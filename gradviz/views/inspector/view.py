@@ -1,0 +1,44 @@
+"""The inspector's card, and its quiz mode."""
+
+from gradviz.viewmodel import figures
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.inspector.worked import Worked
+from gradviz.views.kit.controls import TextSwitch
+from gradviz.views.kit.page import PageView
+
+_DIGITS = (3, 4, 6, 9)
+
+
+class Inspector(PageView):
+    name = "inspector"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.digits = 3
+        self.weight_choice = self.add_choice(
+            "The weight to work through", lambda weight: session.set_look(weight=weight)
+        )
+        self.digits_choice = self.add_choice("Significant digits", self._set_digits)
+        self.quiz_button = TextSwitch(
+            "quiz", "Hide the result until R is pressed (Q)", lambda on: session.set_look(quiz=on)
+        )
+        self.add_tool(self.quiz_button)
+
+    def _set_digits(self, digits: int) -> None:
+        self.digits = digits
+        self.session.schedule_redraw()
+
+    def draw(self, snapshot: Snapshot) -> None:
+        session, own = self.session, self.session.selected
+        step, weight = figures.worked_step(session, own), min(session.look.weight, own.problem.size - 1)
+        self.quiz_button.setChecked(session.look.quiz)
+        self.digits_choice.offer({n: f"{n} digits" for n in _DIGITS}, self.digits, "0.0")
+        if step is None:
+            self.set_html("" if own.history.updates else "This run makes no updates.")
+            return
+        worked = Worked(step, weight, self.digits, session.is_quizzing, self.look_style.theme, self.colour(own))
+        names = {} if worked.in_vectors else dict(enumerate(own.problem.weight_names))
+        self.weight_choice.offer(names, weight, own.problem.weight_symbols[weight])
+        self.title.setText(f"{'Last' if own.is_at_end else 'Next'} update · {own.name}")
+        self.set_html(worked.html())

@@ -1,0 +1,22 @@
+"""Ranges and logarithms for the vertical axis of a graph."""
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.pictures.geometry import bounding
+
+_DECADES = 16  # below which there is only rounding
+
+
+def lifted(values: Array, log: bool) -> Array:
+    """Values as coordinates."""
+    return np.log10(np.clip(values, 1e-305, 1e305)) if log else np.clip(values, -1e305, 1e305)
+
+
+def span_of(values: Array, log: bool, room_below: float = 0.06) -> tuple[float, float]:
+    values = values[np.isfinite(values) & ((values > 0) | (not log))]
+    heights = lifted(values, log)
+    if log and len(heights):
+        heights = np.maximum(heights, heights.max() - _DECADES)
+    box = bounding(np.column_stack([heights, heights]))
+    return box.bottom - room_below * float(box.size[1]), box.top + 0.06 * float(box.size[1])

@@ -1,0 +1,55 @@
+"""Numbers as a textbook prints them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from gradviz.engine.errors import InputError
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    if value is None or math.isnan(value):
+        return "—"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if 10**digits - 0.5 <= abs(value) < 1e7:
+        return f"{value:.0f}".replace("-", "−")
+    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
+    power = f"10{str(int(exponent)).translate(_RAISED)}" if exponent else ""
+    text = (
+        mantissa.removesuffix("1") + power
+        if power and mantissa in ("1", "-1")
+        else "×".join(filter(None, (mantissa, power)))
+    )
+    return text.replace("-", "−")
+
+
+def vector(values: Iterable[float], digits: int = 4, most: int = 6) -> str:
+    shown = [number(float(value), digits) for value, _ in zip(values, range(most + 1), strict=False)]
+    return shown[0] if len(shown) == 1 else f"({', '.join(shown[:most])}{', …' * (len(shown) > most)})"
+
+
+def round_ticks(low: float, high: float, most: float, smallest_step: float = 0.0) -> list[float]:
+    """Multiples of 1, 2 or 5 times a power of ten: about `most` of them, or fewer."""
+    rough = (high - low) / most
+    if not 1e-300 < rough < 1e300:
+        return []
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = max(next(power * part for part in (1, 2, 5, 10) if power * part >= rough * 0.85), smallest_step)
+    return [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def read_numbers(text: str, count: int) -> list[float]:
+    """So many typed numbers. A comma parts them, unless there are enough without it: then it is a decimal mark."""
+    text = text.replace("−", "-").strip(" ()[]")
+    parts = [part.strip(",") for part in re.split(r"[;\s]+", text) if part.strip(",")]
+    parts = [part.replace(",", ".") for part in parts] if len(parts) == count else re.findall(r"[^,;\s]+", text)
+    if len(parts) != count:
+        raise InputError(f"needs {count} number{'s' * (count > 1)}, not {len(parts)}")
+    for part in parts:
+        if not _NUMBER.fullmatch(part) or math.isinf(float(part)):
+            raise InputError(f"'{part}' is not a number")
+    return [float(part) for part in parts]

@@ -1,0 +1,231 @@
+"""A pyqtgraph plot, with its axes, panning and zooming, that shows a sheet of shapes."""
+
+import html
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.pictures.geometry import Rect
+from gradviz.views.kit.numbers import number, round_ticks
+from gradviz.views.kit.painting import Mapping
+from gradviz.views.kit.sheet import Sheet
+from gradviz.views.kit.style import Style
+
+_CLICK_PIXELS = 4
+
+
+class Drag(NamedTuple):
+    """What a press has taken hold of. Points are in the plot's coordinates."""
+
+    move: Callable[[Array], None]
+    release: Callable[[], None]
+
+
+class _Axis(pg.AxisItem):
+    """Few, round ticks, labelled as a textbook would. On a log axis the coordinates are logarithms."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
+        self.is_log = self.is_whole = False
+        self.em = 13
+        self.enableAutoSIPrefix(False)
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        room = self.em * (2.6 if self.orientation == "left" else 4.6 + 0.5 * max(0, len(number(high, 3)) - 4))
+        rough = (high - low) * min(0.5, room / max(1.0, pixels))
+        if not 1e-300 < rough < 1e300 or (self.is_log and max(-low, high) > 307):
+            return []
+        if self.is_log and high - low > 0.8:
+            parts = (1, 2, 5) if rough < 0.36 else (1, 3) if rough < 0.55 else (1,)
+            every = math.ceil(rough)
+            decades = range(math.floor(low / every) * every, math.ceil(high) + 1, every)
+            return [(1.0, [tick for d in decades for part in parts if low <= (tick := d + math.log10(part)) <= high])]
+        if self.is_log:
+            return [(1.0, [math.log10(tick) for tick in round_ticks(10**low, 10**high, (high - low) / rough)])]
+        return [(1.0, round_ticks(low, high, (high - low) / rough, float(self.is_whole)))]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        shown = [10**value for value in values] if self.is_log else values
+        digits = next((d for d in range(3, 15) if len({number(v, d - 1) for v in shown}) == len(shown)), 15)
+        return [
+            f"{v / 1e6:g}M" if 1e6 <= v < 1e9 else f"{v / 1e3:g}k" if 1e4 <= v < 1e6 else number(v, digits)
+            for v in shown
+        ]
+
+
+class _Layer(pg.GraphicsWidget):
+    def __init__(self, plot: "Plot") -> None:
+        super().__init__(plot.box)
+        self._plot = plot
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.save()
+        painter.setClipRect(QRectF(0, 0, self.width(), self.height()), Qt.ClipOperation.IntersectClip)
+        self._plot.sheet.paint(painter, self._plot.mapping)
+        painter.restore()
+
+
+class Plot(pg.GraphicsView):
+    reshaped = Signal()  # resized, panned or zoomed
+    clicked = Signal(object)
+    hovered = Signal(object)  # a point, or None once the mouse has left
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet = Sheet()
+        self.grab_at: Callable[[Array, QMouseEvent], Drag | None] = lambda point, event: None
+        self.is_zoomed = False
+        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.0)
+        self.box.disableAutoRange()
+        self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
+        self._axes = {side: _Axis(side) for side in ("bottom", "left")}
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(0, 6, 10, 0)
+        grid.setSpacing(0)
+        for item, row, column in ((self._axes["left"], 0, 0), (self.box, 0, 1), (self._axes["bottom"], 1, 1)):
+            grid.addItem(item, row, column)
+        for axis in self._axes.values():
+            axis.linkToView(self.box)
+        self.setCentralItem(grid)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAcceptDrops(False)
+        self._layer = _Layer(self)
+        self.mapping = Mapping(Rect(0, 1, 0, 1), 1, 1)
+        self._labels: tuple[object, ...] = ()
+        self._drag: Drag | None = None
+        self._pressed_at = np.zeros(2)
+        self.box.sigResized.connect(self._resized)
+        self.box.sigRangeChangedManually.connect(self._zoomed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 120)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(90, 60)
+
+    @property
+    def aspect(self) -> float:
+        return max(1.0, self.box.width()) / max(1.0, self.box.height())
+
+    @property
+    def is_dragging(self) -> bool:
+        return self._drag is not None
+
+    def restyle(self, style: Style) -> None:
+        self.sheet.style, self._labels = style, ()
+        self.setBackground(style.theme.paper)
+        for axis in self._axes.values():
+            axis.em = style.em
+            axis.setStyle(tickFont=style.font(0.85), tickLength=3, tickTextOffset=2, hideOverlappingLabels=False)
+            axis.setPen(style.theme.contour)
+            axis.setTextPen(style.theme.muted)
+            axis.label.setFont(style.font(0.92))
+
+    def hide_vertical_ticks(self) -> None:
+        self._axes["left"].setTicks([[]])
+
+    def label(self, across: str, up: str, log: tuple[bool, bool] = (False, False), whole: bool = False) -> None:
+        """Name the axes. `whole` keeps the horizontal ticks to whole numbers."""
+        wanted, style = (across, up, log, whole, self.box.size()), self.sheet.style
+        if wanted == self._labels:
+            return
+        if self._labels and log != self._labels[2]:
+            self.is_zoomed = False
+        self._labels, metrics = wanted, QFontMetrics(style.font(0.92))
+        self._axes["left"].setWidth(round((4.3 if up else 0.6) * style.em))
+        self._axes["bottom"].setHeight(round((2.65 if across else 1.4) * style.em))
+        rooms = (self.box.width(), self.box.height() + 2 * style.em)
+        for axis, name, is_log, room in zip(self._axes.values(), (across, up), log, rooms, strict=True):
+            axis.is_log, axis.is_whole = is_log, whole and axis.orientation == "bottom"
+            axis.setLabel(
+                html.escape(metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(room))), color=style.theme.ink
+            )
+            axis.label.setDefaultTextColor(QColor(style.theme.ink))
+
+    def frame(self, home: Rect, equal: bool = False, follow_height: bool = False) -> Rect:
+        """Show a rectangle, unless the user has zoomed elsewhere. Returns what is shown."""
+        (left, right), (bottom, top) = self.box.viewRange()
+        rect = Rect(left, right, bottom, top) if self.is_zoomed else home
+        if follow_height:
+            rect = rect._replace(bottom=home.bottom, top=home.top)
+        if not (np.all(rect.size > 1e-13 * np.abs(rect.centre)) and np.all(rect.size < 1e4 * home.size)):
+            rect = self.mapping.rect if self.is_zoomed and self.mapping.rect else home  # zoomed as far as it goes
+        if equal and not math.isclose(rect.size[0] / rect.size[1], self.aspect, rel_tol=1e-9):
+            rect = rect.with_aspect(self.aspect)
+        if rect != (left, right, bottom, top):
+            self.box.setRange(xRange=rect[:2], yRange=rect[2:], padding=0)
+        if (rect, self.box.width(), self.box.height()) != (self.mapping.rect, self.mapping.width, self.mapping.height):
+            self.mapping = Mapping(rect, self.box.width(), self.box.height())
+        return rect
+
+    def reset_zoom(self) -> None:
+        if self.is_zoomed:
+            self.is_zoomed = False
+            self.reshaped.emit()
+
+    def repaint_soon(self) -> None:
+        self._layer.update()
+
+    def pixels(self, points: Array) -> Array:
+        """In the widget."""
+        return self.mapping.to_pixels(points) + self.box.scenePos().toTuple()
+
+    def _point(self, event: QMouseEvent) -> Array:
+        return self.mapping.from_pixels(np.array((event.position() - self.box.scenePos()).toTuple()))
+
+    def _is_inside(self, event: QMouseEvent) -> bool:
+        return self.box.sceneBoundingRect().contains(event.position())
+
+    def _resized(self) -> None:
+        self._layer.setGeometry(QRectF(0, 0, self.box.width(), self.box.height()))
+        self.reshaped.emit()
+
+    def _zoomed(self) -> None:
+        self.is_zoomed = True
+        self.reshaped.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            return
+        self._pressed_at = np.array(event.position().toTuple())
+        self._drag = self.grab_at(self._point(event), event) if self._is_inside(event) else None
+        if not self._drag and event.button() == Qt.MouseButton.LeftButton:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            self._drag.move(self._point(event))
+        elif event.buttons():
+            super().mouseMoveEvent(event)
+        else:
+            self.hovered.emit(self._point(event) if self._is_inside(event) else None)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            self.let_go()
+        elif event.button() == Qt.MouseButton.LeftButton:
+            super().mouseReleaseEvent(event)
+            if np.abs(self._pressed_at - event.position().toTuple()).max() <= _CLICK_PIXELS and self._is_inside(event):
+                self.clicked.emit(self._point(event))
+
+    def let_go(self) -> None:
+        drag, self._drag = self._drag, None
+        if drag:
+            drag.release()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+        if not self._drag:
+            self.reset_zoom()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(None)

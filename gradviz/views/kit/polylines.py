@@ -1,0 +1,56 @@
+"""Making a line in pixels fit to draw: cut to the screen, and no denser than the screen can show."""
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+
+_MARGIN = 20
+
+
+def on_screen(points: Array, width: float, height: float) -> Array:
+    """A line that leaves the screen is cut at its edge, in the direction it left, however far it goes."""
+    if len(points) > 64:
+        cells = np.floor(points * 1.5)
+        moves = (cells[1:, 0] != cells[:-1, 0]) | (cells[1:, 1] != cells[:-1, 1])
+        moves[-1] = True
+        points = points[np.concatenate([[True], moves])]
+    x, y = points[:, 0], points[:, 1]
+    if not ((x < -_MARGIN) | (x > width + _MARGIN) | (y < -_MARGIN) | (y > height + _MARGIN)).any():
+        return points
+    starts, ends = points[:-1], points[1:]
+    steps = ends - starts
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        one, other = (-_MARGIN - starts) / steps, (np.array([width, height]) + _MARGIN - starts) / steps
+        near, far = np.minimum(one, other), np.maximum(one, other)
+        enter = np.maximum(np.maximum(near[:, 0], near[:, 1]), 0)
+        leave = np.minimum(np.minimum(far[:, 0], far[:, 1]), 1)
+    seen = np.flatnonzero(enter <= leave)
+    starts, steps, enter, leave = starts[seen], steps[seen], enter[seen, None], leave[seen, None]
+    triples = np.stack([np.full_like(starts, np.nan), starts + enter * steps, starts + leave * steps], axis=1)
+    keep = np.ones((len(seen), 3), bool)
+    keep[1:, :2] = ((np.diff(seen) > 1) | (enter[1:, 0] > 0))[:, None]
+    return np.clip(triples[keep], -_MARGIN, [width + _MARGIN, height + _MARGIN])
+
+
+def segments(points: Array) -> Array:
+    """x₁, y₁, x₂, y₂ of each piece."""
+    pairs = np.concatenate([points[:-1], points[1:]], axis=1)
+    return pairs[~np.isnan(pairs[:, 0] + pairs[:, 1] + pairs[:, 2] + pairs[:, 3])]
+
+
+def joined(pairs: Array) -> Array:
+    """Separate pieces, each of the same number of points, as one line."""
+    return np.concatenate([pairs, np.full((len(pairs), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+
+
+def nearest(points: Array, target: Array) -> tuple[int, float]:
+    """The place of the point nearest a target, and how far it is."""
+    distances = np.nan_to_num(np.hypot(*(points - target).T), nan=np.inf)
+    return (int(distances.argmin()), float(distances.min())) if len(points) else (-1, np.inf)
+
+
+def along(start: Array, end: Array, target: Array) -> tuple[float, float]:
+    """How far along a segment a target lies, from 0 to 1, and its distance from the segment."""
+    step = end - start
+    share = float(np.clip((target - start) @ step / (step @ step or 1.0), 0, 1))
+    return share, float(np.hypot(*(start + share * step - target)))

@@ -1,0 +1,46 @@
+"""A picture in two layers: a backdrop that is painted once and kept, and what moves over it."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtGui import QColor, QPainter, QPixmap
+
+from gradviz.views.kit.painting import Brush, Mapping, is_screen
+from gradviz.views.kit.shapes import Shape
+from gradviz.views.kit.style import Style
+
+
+class Sheet:
+    def __init__(self) -> None:
+        self.style = Style()
+        self.backdrop: list[Shape] = []
+        self.shapes: list[Shape] = []
+        self._made_from: tuple[object, ...] | None = None
+        self._pixmap = QPixmap()
+        self._painted_for: tuple[object, ...] | None = None
+
+    def set_backdrop(self, sources: tuple[object, ...], make: Callable[[], list[Shape]]) -> None:
+        """`make` is called only when the sources have changed."""
+        if (*sources, self.style) != self._made_from:
+            self.backdrop, self._made_from, self._painted_for = make(), (*sources, self.style), None
+
+    def clear(self) -> None:
+        self.backdrop, self.shapes, self._made_from = [], [], None
+
+    def paint(self, painter: QPainter, mapping: Mapping) -> None:
+        if self.backdrop and is_screen(painter):
+            painter.drawPixmap(0, 0, self._backdrop_pixmap(mapping, painter.deviceTransform().m11()))
+        else:
+            Brush(painter, mapping, self.style).paint(self.backdrop)
+        Brush(painter, mapping, self.style).paint(self.shapes)
+
+    def _backdrop_pixmap(self, mapping: Mapping, ratio: float) -> QPixmap:
+        wanted = (mapping.rect, mapping.width, mapping.height, ratio)
+        if wanted != self._painted_for:
+            self._pixmap = QPixmap(math.ceil(mapping.width * ratio), math.ceil(mapping.height * ratio))
+            self._pixmap.setDevicePixelRatio(ratio)
+            self._pixmap.fill(QColor(self.style.theme.paper))
+            with QPainter(self._pixmap) as painter:
+                Brush(painter, mapping, self.style).paint(self.backdrop)
+            self._painted_for = wanted
+        return self._pixmap

@@ -1,0 +1,141 @@
+"""The card that every view sits in: a title with its few controls, a body, and a caption."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+
+from gradviz.viewmodel.moment import Moment
+from gradviz.viewmodel.repertoire import VIEWS
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.kit.canvas import Canvas
+from gradviz.views.kit.controls import IconButton, MenuChoice, having
+from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.shapes import Entry, Shape
+from gradviz.views.kit.style import Style
+
+P = TypeVar("P", Plot, Canvas)
+
+
+def plain_label(text: str = "", wrap: bool = False, role: str = "") -> QLabel:
+    """It never takes users' text for markup, and never makes its window wider."""
+    label = having(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), objectName=role)
+    policy = label.sizePolicy()
+    policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
+    label.setSizePolicy(policy)
+    return label
+
+
+class View(QFrame):
+    """A function of the session: `draw` is called whenever anything that it could show has changed."""
+
+    name: ClassVar[str]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        having(self, objectName="card")
+        self.session, self.look_style = session, Style()
+        self.pictures: list[Plot | Canvas] = []
+        self.title, self.caption = plain_label(VIEWS[self.name].title), plain_label(wrap=True, role="muted")
+        self.tools = QWidget()
+        self._tool_row = QHBoxLayout(self.tools)
+        self._tool_row.setContentsMargins(0, 0, 0, 0)
+        self._tool_row.setSpacing(1)
+        self.solo_button = IconButton("arrow-expand", "Fill the board with this view", self._toggle_solo)
+        self._tool_row.addWidget(self.solo_button)
+        header = QHBoxLayout()
+        header.setContentsMargins(4, 0, 0, 0)
+        header.addWidget(self.title, 1)
+        header.addWidget(self.tools)
+        self.body = QVBoxLayout()
+        self.body.setSpacing(0)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(7, 5, 5, 5)
+        column.setSpacing(1)
+        column.addLayout(header)
+        column.addLayout(self.body, 1)
+        column.addWidget(self.caption)
+        self.caption.setContentsMargins(4, 0, 0, 0)
+        self.caption.hide()
+        self.setAccessibleName(VIEWS[self.name].title)
+        self.setMinimumSize(150, 110)
+        session.redraw.connect(self.refresh)
+
+    def add(self, picture: P, stretch: int = 1) -> P:
+        self.pictures.append(picture)
+        self.body.addWidget(picture, stretch)
+        picture.reshaped.connect(self.session.schedule_redraw)
+        return picture
+
+    def add_tool(self, tool: QWidget) -> None:
+        self._tool_row.insertWidget(self._tool_row.count() - 1, tool)
+
+    def add_choice(self, tip: str, on_choice: Callable[[Any], None]) -> MenuChoice:
+        choice = MenuChoice(tip, on_choice)
+        self.add_tool(choice)
+        return choice
+
+    def restyle(self, style: Style) -> None:
+        self.look_style = style
+        self.title.setFont(style.font(1.04, bold=True))
+        self.caption.setFont(style.font(0.88))
+        for picture in self.pictures:
+            picture.restyle(style)
+
+    def set_title(self, moment: Moment) -> None:
+        self.title.setText(f"{VIEWS[self.name].title} · {moment.name}")
+
+    def set_caption(self, *sentences: str) -> None:
+        text = ". ".join(filter(None, sentences))
+        if text != self.caption.text():
+            self.caption.setText(text)
+            self.caption.setVisible(bool(text))
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        snapshot = self.session.snapshot
+        if snapshot and VIEWS[self.name].applies(snapshot.plans[snapshot.selected]):
+            self.draw(snapshot)
+        else:
+            self.draw_nothing()
+        for picture in self.pictures:
+            picture.repaint_soon()
+
+    def draw(self, snapshot: Snapshot) -> None:
+        raise NotImplementedError
+
+    def draw_nothing(self) -> None:
+        self.set_caption()
+        for picture in self.pictures:
+            picture.sheet.clear()
+
+    def drawn(self, name: str) -> list[Any]:
+        """The shapes of one name that are on show."""
+        layers: list[Sequence[Shape]] = [layer for p in self.pictures for layer in (p.sheet.backdrop, p.sheet.shapes)]
+        return [shape for layer in layers for shape in layer if shape.name == name]
+
+    def colour(self, moment: Moment) -> str:
+        return self.look_style.run(moment.colour)
+
+    def run_entries(self, moments: Sequence[Moment]) -> list[Entry]:
+        return [Entry(moment.name, self.colour(moment)) for moment in moments]
+
+    def reset_zoom(self) -> None:
+        for picture in self.pictures:
+            if isinstance(picture, Plot):
+                picture.reset_zoom()
+
+    def _toggle_solo(self) -> None:
+        self.session.set_solo(None if self.session.solo else self.name)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.session.schedule_redraw()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        for picture in self.pictures:
+            if isinstance(picture, Plot):
+                picture.let_go()

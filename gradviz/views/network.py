@@ -1,0 +1,126 @@
+"""A diagram of the network with its live weights, and one sample's values forward and deltas back."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.viewmodel import figures
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.kit.canvas import Canvas
+from gradviz.views.kit.numbers import number
+from gradviz.views.kit.polylines import joined
+from gradviz.views.kit.shapes import Dots, Entry, Key, Label, Shape, Stroke
+from gradviz.views.kit.view import View
+
+_MOST_UNITS = 12  # of a layer
+_WIDTHS = (0.0, 1.5, 2.6, 4.0)
+
+
+class NetworkView(View):
+    name = "network"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.canvas = self.add(Canvas())
+
+    def draw(self, snapshot: Snapshot) -> None:
+        own, style, theme = self.session.selected, self.look_style, self.look_style.theme
+        problem, step, bias = own.problem, figures.worked_step(self.session, own), int(own.problem.model.bias)
+        width, height, em = self.canvas.width(), self.canvas.height() - 1.4 * style.em, style.em
+        counts = [min(units, _MOST_UNITS) for units in problem.layers]
+        xs = np.linspace(3.6 * em, width - 3.2 * em, len(counts))
+        places = [
+            np.column_stack([np.full(rows, x), 0.3 * em + (np.arange(rows) + 0.5) * (height - 0.6 * em) / rows])
+            for x, rows in zip(xs, [count + bias for count in counts[:-1]] + counts[-1:], strict=True)
+        ]
+        room = min(height / max(map(len, places)), (xs[1] - xs[0]) / 2.4)
+        size = float(np.clip(0.74 * room, 6, 2.9 * em)) / style.scale
+        shapes = self._links(problem.layer_weights(own.weights), places, bias)
+        has_figures = step is not None and not self.session.is_quizzing
+        for depth, points in enumerate(places):
+            units = points[-counts[depth] :]
+            shapes += [
+                Dots(units, theme.paper, size, halo=False),
+                Dots(units, theme.ink, size, ring=1.2, halo=False, name="units"),
+            ]
+            if len(points) > len(units):
+                shapes += [
+                    Dots(points[0], theme.window, min(size, 20), "s"),
+                    Label(points[0], "1", theme.muted, size=0.8),
+                ]
+            if step and (has_figures or depth == 0):
+                shapes += self._figures(units, size, *step.layers[depth], has_delta=depth > 0)
+        names = [name.replace("_", " ") for name in problem.dataset.features]
+        for point, name in zip(places[0][bias:], names, strict=False):
+            shapes.append(
+                Label(
+                    point,
+                    name if len(name) <= 14 else name[:13] + "…",
+                    theme.ink,
+                    (0.5, 0),
+                    (0, size / 2),
+                    0.85,
+                    yields=True,
+                )
+            )
+        for entry, corner in ((Entry("positive", theme.runs[1]), 0.0), (Entry("negative", theme.runs[0]), 1.0)):
+            shapes.append(Key([entry], (corner, 1)))
+        self.canvas.sheet.shapes = shapes
+        self.set_title(own)
+        is_cut = max(problem.layers) > _MOST_UNITS
+        self.set_caption(
+            f"Row {step.rows[0] + 1}: its values in the units, its deltas in red" if step else "",
+            f"The first {_MOST_UNITS} units of each layer are shown" * is_cut,
+        )
+
+    def _links(self, matrices: list[Array], places: list[Array], bias: int) -> list[Shape]:
+        """Thicker for larger weights."""
+        theme, pairs, weights = self.look_style.theme, [], []
+        for depth, (matrix, (sources, targets)) in enumerate(zip(matrices, pairwise(places), strict=True)):
+            targets = targets if depth == len(matrices) - 1 else targets[bias:]
+            pairs.append(
+                np.stack([np.tile(sources, (len(targets), 1)), np.repeat(targets, len(sources), axis=0)], axis=1)
+            )
+            weights.append(matrix[: len(targets), : len(sources)].ravel())
+        ends, values = np.concatenate(pairs), np.concatenate(weights)
+        grades = np.minimum(np.abs(values) / max(2.0, np.abs(values).max()) * len(_WIDTHS), len(_WIDTHS) - 1).astype(
+            int
+        )
+        shapes: list[Shape] = [
+            Stroke(
+                joined(ends[(grades == grade) & ((values > 0) == is_positive)]),
+                theme.runs[is_positive],
+                width,
+                name="links",
+                opacity=0.8,
+            )
+            for grade, width in enumerate(_WIDTHS)
+            for is_positive in (False, True)
+        ]
+        for (source, target), value in zip(ends, values, strict=True) if len(values) <= 16 else ():
+            shapes.append(
+                Label(
+                    0.68 * source + 0.32 * target,
+                    number(value, 2),
+                    theme.muted,
+                    size=0.76,
+                    backed=True,
+                    yields=True,
+                    name="weight",
+                )
+            )
+        return shapes
+
+    def _figures(self, units: Array, size: float, values: Array, deltas: Array, has_delta: bool) -> list[Shape]:
+        theme, shapes, fits = self.look_style.theme, list[Shape](), size >= 28
+        for point, value, delta in zip(units, values, deltas, strict=False) if size >= 11 else ():
+            text = f"{value:.2f}".replace("-", "−") if abs(value) < 10 else number(value, 2)
+            where = ((0.5, 0.5), (0.0, 0.0)) if fits else ((1.0, 0.5), (-size / 2 - 1, 0.0))
+            shapes.append(Label(point, text, theme.ink, *where, size=0.8, backed=not fits, name="value"))
+            if has_delta:
+                is_last = point[0] > self.canvas.width() - 4 * self.look_style.em
+                where = ((0.5, 0.0), (0.0, size / 2 + 1)) if is_last else ((0.0, 0.5), (size / 2 + 1, 0.0))
+                shapes.append(Label(point, number(delta, 2), theme.alarm, *where, size=0.78, backed=True, name="delta"))
+        return shapes

@@ -1,0 +1,107 @@
+"""One weight: the loss and its derivative, with the tangent and each run's hops."""
+
+import numpy as np
+from PySide6.QtGui import QMouseEvent
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.pictures.geometry import Rect, bounding
+from gradviz.viewmodel.moment import Moment
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.kit.handles import REACH, start_drag
+from gradviz.views.kit.numbers import number
+from gradviz.views.kit.plot import Drag, Plot
+from gradviz.views.kit.polylines import nearest
+from gradviz.views.kit.shapes import Dots, Entry, Key, Label, Shape, Stroke
+from gradviz.views.kit.view import View
+
+
+class ProfileView(View):
+    name = "profile"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.plot, self.slope_plot = self.add(Plot(), 5), self.add(Plot(), 3)
+        self.plot.box.setMouseEnabled(y=False)
+        self.slope_plot.box.setMouseEnabled(x=False, y=False)
+        self.plot.grab_at = self._grab
+        self.plot.clicked.connect(self._seek)
+
+    @property
+    def _moments(self) -> list[Moment]:
+        return [moment for moment in self.session.moments if moment.problem is self.session.selected.problem]
+
+    @staticmethod
+    def _hops(moment: Moment) -> Array:
+        curve = moment.trained.curve
+        count = curve.trace.until(moment.update)
+        hops = np.column_stack([curve.trace.weights[:count, 0], curve.losses[:count]])
+        is_there = moment.loss is None or curve.trace.updates[count - 1] == moment.update
+        return hops if is_there else np.vstack([hops, [moment.weights[0], moment.loss]])
+
+    def draw(self, snapshot: Snapshot) -> None:
+        profile, own, theme = snapshot.profile, self.session.selected, self.look_style.theme
+        if profile is None:
+            self.draw_nothing()
+            return
+        variable, frame = own.problem.weight_names[0], snapshot.stage.frame
+        names = (f"f({variable})", f"f′({variable})") if own.problem.variables else ("loss", "its derivative")
+        graphs = [np.column_stack([profile.weights, values]) for values in profile[1:]]
+        heights = bounding(graphs[0], 0.07)
+        if not self.plot.is_zoomed:  # steep walls would flatten the part that the runs are on
+            top = heights.bottom + 1.8 * (snapshot.stage.peak - heights.bottom)
+            heights = heights._replace(top=min(heights.top, max(top, heights.bottom + 0.15 * heights.size[1])))
+        self.plot.label("", names[0])
+        rect = self.plot.frame(Rect(frame.left, frame.right, heights.bottom, heights.top), follow_height=True)
+        self.session.set_viewport(
+            window=frame._replace(left=rect.left, right=rect.right) if self.plot.is_zoomed else None
+        )
+        slopes = bounding(graphs[1][graphs[0][:, 1] <= rect.top], 0.1)
+        self.slope_plot.label(variable, names[1])
+        self.slope_plot.frame(Rect(rect.left, rect.right, slopes.bottom, slopes.top))
+        self.plot.sheet.set_backdrop(
+            (graphs[0].tobytes(),), lambda: [Stroke(graphs[0], theme.muted, 2, name="function")]
+        )
+        zero = Stroke(np.array([[rect.left, 0], [rect.right, 0]]), theme.contour, 0)
+        self.slope_plot.sheet.shapes = [zero, Stroke(graphs[1], theme.muted, 2, name="derivative")]
+
+        shapes, entries = list[Shape](), list[Entry]()
+        for moment in self._moments:
+            hops, colour = self._hops(moment), self.colour(moment)
+            shapes += [Stroke(hops, colour, 1.5, name=f"path {moment.index}"), Dots(hops[:200], colour, 6, halo=False)]
+            shapes += [Dots(hops[0], theme.ink, 15, ring=2, name="start"), Dots(hops[-1], colour, 11)]
+            entries.append(Entry(f"{moment.name}: {number(moment.weights[0])}", colour))
+            if moment.loss is not None:
+                slope = float(moment.problem.gradient(moment.weights)[0])
+                self.slope_plot.sheet.shapes.append(Dots(np.array([moment.weights[0], slope]), colour, 11))
+                if moment.is_selected:
+                    shapes += self._tangent(hops[-1], slope, rect)
+        self.plot.sheet.shapes = [*shapes, Key(entries, (0.5, 0))]
+
+    def _tangent(self, point: Array, slope: float, rect: Rect) -> list[Shape]:
+        ink, reach = self.look_style.theme.ink, 0.13 * float(rect.size[0])
+        ends = point + np.array([[-reach, -reach * slope], [reach, reach * slope]])
+        return [
+            Stroke(ends, ink, 1.3, dashed=True, name="tangent"),
+            Label(
+                point,
+                f"slope {number(slope, 3)}",
+                ink,
+                (float(slope > 0), 1),
+                (-10 if slope > 0 else 10, -8),
+                backed=True,
+            ),
+        ]
+
+    def _grab(self, point: Array, event: QMouseEvent) -> Drag | None:
+        moments = self._moments if self.session.snapshot else []
+        starts = np.array([self._hops(moment)[0] for moment in moments]).reshape(-1, 2)
+        place, distance = nearest(self.plot.pixels(starts), self.plot.pixels(point))
+        return start_drag(self.session, moments[place].index, lambda to: to[:1]) if distance <= REACH + 3 else None
+
+    def _seek(self, point: Array) -> None:
+        for moment in self._moments if self.session.snapshot else ():
+            place, distance = nearest(self.plot.pixels(self._hops(moment)[:-1]), self.plot.pixels(point))
+            if distance <= REACH:
+                self.session.seek_update(moment, int(moment.trained.curve.trace.updates[place]))
+                return

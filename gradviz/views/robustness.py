@@ -1,0 +1,48 @@
+"""The H∞ energy ratio of LMS, under ordinary and worst-case noise."""
+
+import numpy as np
+
+from gradviz.engine.pictures.geometry import Rect
+from gradviz.engine.robustness import robustness
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.kit.numbers import number
+from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.shapes import Entry, Key, Label, Shape, Stroke
+from gradviz.views.kit.view import View
+
+
+class RobustnessView(View):
+    name = "robustness"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.plot = self.add(Plot())
+
+    def draw(self, snapshot: Snapshot) -> None:
+        own, theme = self.session.selected, self.look_style.theme
+        found = self.session.derived.value(
+            "robustness", own.problem, own.plan, lambda: robustness(own.plan), instant=False
+        )
+        if found is None:
+            self.draw_nothing()
+            return
+        updates = np.arange(1, len(found.worst) + 1)
+        highest = float(np.clip(np.nan_to_num(found.ordinary).max(), 1, 3))
+        self.plot.label("updates", "energy out / in", whole=True)
+        rect = self.plot.frame(Rect(0, 1.02 * len(updates), 0, 1.2 * highest))
+        shapes: list[Shape] = [
+            Stroke(np.array([[rect.left, 1], [rect.right, 1]]), theme.alarm, 1.3, dashed=True),
+            Label((rect.left, 1), "H∞ bound", theme.alarm, (0, 1), size=0.85),
+        ]
+        entries = []
+        for name, ratios, colour in (
+            ("worst-case noise", found.worst, theme.ink),
+            ("the data's noise", found.ordinary, self.colour(own)),
+        ):
+            shapes.append(Stroke(np.column_stack([updates, ratios])[: own.wanted_update], colour, 2, name=name))
+            entries.append(Entry(name, colour))
+        self.plot.sheet.shapes = [*shapes, Key(entries, (1, 0.5))]
+        self.set_title(own)
+        verdict = "below 1, so the bound holds" if found.largest_load < 1 else "above 1, so the bound is not promised"
+        self.set_caption(f"The largest η·x·x is {number(found.largest_load, 2)}: {verdict}")

@@ -1,0 +1,183 @@
+"""Target, output and error for each row; the weights, which can be set by hand; and a prediction."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QTableView
+
+from gradviz.engine import edits
+from gradviz.engine.errors import InputError
+from gradviz.viewmodel.moment import Moment
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.kit.controls import having
+from gradviz.views.kit.numbers import number, read_numbers, vector
+from gradviz.views.kit.page import ReadableView
+from gradviz.views.kit.style import Style
+from gradviz.views.kit.view import plain_label
+
+Index = QModelIndex | QPersistentModelIndex
+_TOP = QModelIndex()
+_DIGITS = 5
+_LISTED_ROWS = 100_000  # a table view's header keeps a record for each
+
+
+class _Cells(QAbstractTableModel):
+    """Rows are worked out only as they come into sight."""
+
+    def __init__(self, parent: QTableView, on_edit: Callable[[int, str], None] | None = None) -> None:
+        super().__init__(parent)
+        self.head: Sequence[str] = ()
+        self._count, self._on_edit, self._rows = 0, on_edit, dict[int, tuple[Sequence[str], str | None]]()
+        self._make_row: Callable[[int], tuple[Sequence[str], str | None]] = lambda row: ((), None)
+
+    def fill(
+        self, head: Sequence[str], count: int, make_row: Callable[[int], tuple[Sequence[str], str | None]]
+    ) -> None:
+        """`make_row` gives a row's cells and their colour."""
+        is_reshaped = (head, count) != (self.head, self._count)
+        if is_reshaped:
+            self.beginResetModel()
+        self.head, self._count, self._make_row, self._rows = head, count, make_row, {}
+        self.endResetModel() if is_reshaped else self.dataChanged.emit(
+            self.index(0, 0), self.index(count - 1, len(head) - 1)
+        )
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return self._count
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(self.head)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        return self.head[section] if role == 0 and orientation == Qt.Orientation.Horizontal else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in (0, 2, 9):  # display, edit, text colour: numbers compare faster than enums
+            return None
+        row = index.row()
+        if row not in self._rows:
+            self._rows[row] = self._make_row(row)
+        cells, colour = self._rows[row]
+        return (colour and QColor(colour)) if role == 9 else cells[index.column()]
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return usual | Qt.ItemFlag.ItemIsEditable if self._on_edit and index.column() == 1 else usual
+
+    def setData(self, index: Index, value: Any, role: int = 2) -> bool:
+        if self._on_edit and value != self.data(index):
+            self._on_edit(index.row(), value)
+        return True
+
+
+class RowsTable(ReadableView):
+    name = "table"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.weights_view, self.rows_view = (
+            having(QTableView(), accessibleName="Weights"),
+            having(QTableView(), accessibleName="Rows"),
+        )
+        self.weights, self.rows = _Cells(self.weights_view, self._set_weight), _Cells(self.rows_view)
+        for view, cells in ((self.weights_view, self.weights), (self.rows_view, self.rows)):
+            view.setModel(cells)
+            view.setShowGrid(False)
+            view.setTabKeyNavigation(False)
+            view.setWordWrap(False)
+            view.verticalHeader().hide()
+            view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+            view.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+            self.body.addWidget(view, int(view is self.rows_view))
+        self.weights_view.setToolTip("Double-click a start to set it by hand")
+        self.question, self.answer = having(QLineEdit(), accessibleName="A new row to predict"), plain_label()
+        self.question.textChanged.connect(session.schedule_redraw)
+        asking = QHBoxLayout()
+        asking.setSpacing(8)
+        asking.addWidget(self.question, 3)
+        asking.addWidget(self.answer, 2)
+        self.body.setSpacing(4)
+        self.body.addLayout(asking)
+
+    def restyle(self, style: Style) -> None:
+        super().restyle(style)
+        for widget in (self.weights_view, self.rows_view, self.question, self.answer):
+            widget.setFont(style.font(0.92))
+        for view in (self.weights_view, self.rows_view):
+            view.horizontalHeader().setFont(style.font(0.88))
+            view.horizontalHeader().setFixedHeight(round(1.6 * style.em))
+            view.verticalHeader().setMinimumSectionSize(0)
+            view.verticalHeader().setDefaultSectionSize(round(1.45 * style.em))
+
+    def draw_nothing(self) -> None:
+        for cells in (self.weights, self.rows):
+            cells.fill((), 0, lambda row: ((), None))
+
+    def draw(self, snapshot: Snapshot) -> None:
+        own = self.session.selected
+        problem, weights = own.problem, own.weights
+        self.set_title(own)
+        columns = {"start": own.plan.start_weights, "now": weights}
+        if problem.is_neuron and (problem.scaler.centre.any() or np.any(problem.scaler.spread != 1)):
+            columns["own units"] = problem.scaler.to_original(weights)
+        if problem.optimum is not None:
+            columns["exact" + ", own units" * ("own units" in columns)] = problem.scaler.to_original(problem.optimum)
+        if self.weights_view.state() != QTableView.State.EditingState:
+            self.weights.fill(
+                ("weight", *columns),
+                problem.size,
+                lambda i: (
+                    [problem.weight_names[i].split(" · ")[-1], *(number(c[i], _DIGITS) for c in columns.values())],
+                    None,
+                ),
+            )
+        self.weights_view.setFixedHeight(round((1.45 * min(problem.size, 5) + 1.9) * self.look_style.em))
+        features = problem.dataset.features[:4]
+        self.rows.fill(
+            ("row", *features, "target", "output", "error"),
+            min(problem.rows, _LISTED_ROWS),
+            lambda row: self._row(own, row),
+        )
+        self.question.setPlaceholderText("Predict: " + ", ".join(problem.dataset.features[:8]))
+        self.answer.setText(self._prediction(own))
+        self.set_caption(f"The first {_LISTED_ROWS:,} rows; export the outputs for all" * (problem.rows > _LISTED_ROWS))
+
+    def _row(self, own: Moment, row: int) -> tuple[list[str], str | None]:
+        problem = own.problem
+        t, y = problem.targets[row], problem.outputs(own.weights, problem.inputs[row : row + 1])
+        is_wrong = problem.labels is not None and problem.decide(y)[0] != problem.labels[row]
+        cells = [str(row + 1), *(number(x, _DIGITS) for x in problem.dataset.inputs[row, :4])]
+        return [*cells, *(vector(v, 4) for v in (t, y[0], t - y[0]))], self.look_style.theme.alarm if is_wrong else None
+
+    def _prediction(self, own: Moment) -> str:
+        problem, text = own.problem, self.question.text()
+        if not re.search(r"\w", text):
+            return ""
+        try:
+            row = read_numbers(text, len(problem.dataset.features))
+        except InputError as error:
+            return str(error)
+        with np.errstate(over="ignore", invalid="ignore"):
+            outputs = problem.outputs(own.weights, problem.scaler.apply(np.array([row])))
+        return f"→ {vector(outputs[0], _DIGITS)}" + (
+            f" ({problem.classes[problem.decide(outputs)[0]]})" if problem.classes else ""
+        )
+
+    def _set_weight(self, weight: int, text: str) -> None:
+        session, plans = self.session, self.session.plans
+        try:
+            (value,) = read_numbers(text, 1)
+        except InputError as error:
+            session.report(error)
+            return
+        if plans:
+            session.edit(
+                "set a weight", edits.with_weight(session.experiment, plans, session.selected_index, weight, value)
+            )
+            session.playback.seek(0)

@@ -1,0 +1,81 @@
+"""An adaptive filter at work: input, desired signal, output and error over time, and its taps."""
+
+import numpy as np
+
+from gradviz.engine import drift
+from gradviz.engine.filtering import filter_outputs, samples_seen
+from gradviz.engine.pictures.geometry import Rect, bounding
+from gradviz.viewmodel.moment import Moment
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.polylines import joined
+from gradviz.views.kit.shapes import Dots, Entry, Key, Label, Shape, Stroke
+from gradviz.views.kit.view import View
+
+_WINDOW = 200  # samples
+
+
+class SignalView(View):
+    name = "signal"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.plot, self.taps_plot = self.add(Plot(), 5), self.add(Plot(), 2)
+        self.plot.box.setMouseEnabled(x=False, y=False)
+        self.plot.hide_vertical_ticks()
+
+    def draw(self, snapshot: Snapshot) -> None:
+        own, theme = self.session.selected, self.look_style.theme
+        problem, seen = own.problem, samples_seen(own.history, own.update)
+        first = max(0, seen - _WINDOW)
+        stop, colour = min(problem.rows, first + _WINDOW), self.colour(own)
+        inputs, desired = problem.dataset.inputs[:, 0], problem.targets[:, 0]
+        outputs = filter_outputs(own.history, own.update, first, seen)
+        # One scale for desired, output and error, so that they can be compared by eye.
+        stride = max(1, problem.rows // 4000)
+        sizes = [2.15 * (float(np.abs(signal[::stride]).max()) or 1.0) for signal in (inputs, desired)]
+        is_cancelling = problem.data.signal is not None and problem.data.signal.task == "cancel"
+        lanes = [
+            ("input", inputs[first:stop] / sizes[0], 2, theme.muted),
+            ("desired", desired[first:stop] / sizes[1], 1, theme.ink),
+            ("output", outputs / sizes[1], 1, colour),
+            ("error", (desired[first:seen] - outputs) / sizes[1], 0, theme.alarm),
+        ]
+        self.plot.label("sample", "", whole=True)
+        rect = self.plot.frame(Rect(first, max(stop, first + 1), -0.55, 2.6))
+        shapes: list[Shape] = [Stroke(np.array([[rect.left, y], [rect.right, y]]), theme.rule, 1) for y in range(3)]
+        for name, values, lane, ink in lanes:
+            shapes.append(Stroke(np.column_stack([first + np.arange(len(values)), lane + values]), ink, 1.3, name=name))
+        for name, _, lane, ink in lanes:
+            text = "error: the cleaned signal" if name == "error" and is_cancelling else name
+            shapes.append(
+                Label(
+                    (rect.left, lane + 0.55), text, ink, (0, 0), (62.0 * (name == "output"), 0), bold=True, backed=True
+                )
+            )
+        self.plot.sheet.shapes = shapes
+        self.set_title(own)
+        self._draw_taps(own, snapshot)
+
+    def _draw_taps(self, own: Moment, snapshot: Snapshot) -> None:
+        theme, optimum, track = self.look_style.theme, drift.optimum_at(own.plan, own.update), snapshot.stage.track
+        taps = np.arange(own.problem.size) - own.problem.model.bias
+        points = np.column_stack([taps, own.weights])
+        references = [own.plan.start_weights, own.history.weights if optimum is None else optimum, np.zeros(1)]
+        heights = np.concatenate(references + ([] if track is None else [track.ravel()]))
+        box = bounding(np.column_stack([heights, heights]), 0.22)
+        self.taps_plot.label("tap", "weight", whole=True)
+        rect = self.taps_plot.frame(Rect(taps[0] - 0.5, taps[-1] + 0.5 + 0.3 * len(taps), box.bottom, box.top))
+        size, entries = (1.0 if len(taps) <= 32 else 0.55), [Entry("taps", self.colour(own), "o")]
+        shapes: list[Shape] = [
+            Stroke(np.array([[rect.left, 0], [taps[-1] + 0.5, 0]]), theme.contour, 0),
+            Stroke(joined(np.stack([points * [1, 0], points], axis=1)), self.colour(own), 2 * size),
+            Dots(points, self.colour(own), 8 * size, name="taps"),
+        ]
+        if optimum is not None:
+            shapes.append(
+                Dots(np.column_stack([taps, optimum]), theme.ink, 13 * size, ring=1.2, halo=False, name="optimum")
+            )
+            entries.append(Entry("optimum", theme.ink, "o", ring=1.2))
+        self.taps_plot.sheet.shapes = [*shapes, Key(entries)]

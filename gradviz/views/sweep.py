@@ -1,0 +1,88 @@
+"""The selected run at many rates: its final loss and its time to converge. A click takes that rate."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gradviz.engine import edits
+from gradviz.engine.arrays import Array
+from gradviz.engine.pictures.geometry import Rect
+from gradviz.engine.studies import ARRIVED, sweep_rates
+from gradviz.viewmodel import rates
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.views.kit.axes import lifted, span_of
+from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.shapes import Dots, Label, Shape, Stroke
+from gradviz.views.kit.view import View
+
+
+class SweepView(View):
+    name = "sweep"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.loss_plot, self.time_plot = self.add(Plot()), self.add(Plot())
+        for plot in (self.loss_plot, self.time_plot):
+            plot.box.setMouseEnabled(x=False, y=False)
+            plot.clicked.connect(self._take_rate)
+
+    def _take_rate(self, point: Array) -> None:
+        session = self.session
+        if session.snapshot:
+            rate = float(f"{10 ** point[0]:.3g}")
+            session.edit("change the rate", edits.with_rate(session.experiment, session.rate_group, rate))
+
+    def draw(self, snapshot: Snapshot) -> None:
+        own, theme = self.session.selected, self.look_style.theme
+        lowest, highest = own.trained.rate_range
+        colour, alike = self.colour(own), replace(own.plan, rate=1.0, changes=())
+        sweep = self.session.derived.get(
+            "sweep",
+            (own.problem, own.plan.rule_name, own.plan.batch),
+            (alike, lowest, highest),
+            lambda: sweep_rates(alike, lowest, highest),
+        )
+        self.set_title(own)
+        self.set_caption(f"Click to take a rate. Converged: {ARRIVED:.0%} of the excess loss is left")
+        x, losses, arrivals = (np.log10(sweep.rates), *sweep[1:]) if sweep else np.empty((3, 0))
+        is_log = bool(np.all(losses >= 0))
+        ceiling = 30 * abs(own.trained.curve.losses[0])
+        graphs = (
+            (self.loss_plot, "final loss", np.minimum(losses, np.where(np.isinf(losses), np.nan, ceiling)), is_log),
+            (self.time_plot, "updates", np.maximum(arrivals, 1), True),
+        )
+        for plot, title, values, log in graphs:
+            plot.label(
+                "rate η" if plot is self.time_plot else "",
+                title if plot is self.loss_plot else "to converge",
+                (True, log),
+            )
+            rect = plot.frame(Rect(np.log10(lowest), np.log10(highest), *span_of(values, log, 0.1)))
+            points = np.column_stack([x, lifted(values, log)])
+            shapes: list[Shape] = [Stroke(points, colour, 1.8, name=title), Dots(points, colour, 4.5, halo=False)]
+            now = np.log10(own.plan.base_rate(own.plan.updates))
+            shapes.append(Stroke(np.array([[now, rect.bottom], [now, rect.top]]), colour, 5, opacity=0.3, name="rate"))
+            for row, mark in enumerate(rates.marks(own.trained)):
+                at, ink = np.log10(mark.rate), theme.alarm if mark.is_own else theme.muted
+                shapes.append(Stroke(np.array([[at, rect.bottom], [at, rect.top]]), ink, 1.2, True, name="limit"))
+                if (plot is self.loss_plot) == (row % 2 == 0):
+                    shapes.append(
+                        Label(
+                            (at, rect.top),
+                            mark.word,
+                            ink,
+                            (1, 0),
+                            (-1, 13.0 * (row // 2)),
+                            0.8,
+                            backed=True,
+                            yields=True,
+                        )
+                    )
+            if plot is self.loss_plot and np.isinf(losses).any():
+                lost = np.column_stack([x, np.full(len(x), rect.bottom + 0.08 * rect.size[1])])[np.isinf(losses)]
+                shapes += [
+                    Dots(lost, theme.alarm, 7, "x", halo=False, name="diverged"),
+                    Label(lost[-1], "diverged", theme.alarm, (1, 1), (4, -4), 0.8),
+                ]
+            plot.sheet.shapes = shapes

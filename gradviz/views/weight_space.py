@@ -1,0 +1,273 @@
+"""Weight space: the contours of the loss, and each run's path over them."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.pictures.geometry import Rect, ellipse, thin_points
+from gradviz.engine.pictures.plane import Plane, plane_kinds, plane_weights
+from gradviz.engine.pictures.surface import Surface
+from gradviz.viewmodel import figures
+from gradviz.viewmodel.moment import Moment
+from gradviz.viewmodel.session import Session
+from gradviz.viewmodel.snapshot import Snapshot
+from gradviz.viewmodel.staging import plane_kind
+from gradviz.views.kit.controls import IconButton
+from gradviz.views.kit.handles import REACH, start_drag
+from gradviz.views.kit.numbers import number
+from gradviz.views.kit.painting import blend
+from gradviz.views.kit.plot import Drag, Plot
+from gradviz.views.kit.polylines import nearest
+from gradviz.views.kit.shapes import Arrow, Dots, Entry, Key, Label, Raster, Shape, Stroke
+from gradviz.views.kit.view import View
+
+_PLANES = {"weights": "two weights", "eigenvectors": "eigenvectors", "path": "path directions"}
+_CLOUD_POINTS = 2500
+
+
+class WeightSpace(View):
+    name = "weights"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.plot = self.add(Plot())
+        self.plane_choice = self.add_choice(
+            "The plane through weight space", lambda v: session.set_look(plane=v, frame=None)
+        )
+        self.weight_choices = [
+            self.add_choice(f"The weight on the {side} axis", lambda v, axis=axis: self._choose_weight(axis, v))  # type: ignore[misc]
+            for axis, side in enumerate(("horizontal", "vertical"))
+        ]
+        self.others_choice = self.add_choice(
+            "Where the other weights are held", lambda v: session.set_look(others_at=v)
+        )
+        self.sample_button = self._switch(
+            "angle-right", "Show the current sample's step beside the true gradient", "sample_geometry"
+        )
+        self.eigen_button = self._switch("axis-arrow", "Show the eigenvectors", "eigenvectors")
+        self.plot.grab_at = self._grab
+        self.plot.clicked.connect(self._seek)
+        self.plot.hovered.connect(self._hover)
+        self._axes: Array | None = None
+
+    def _switch(self, icon: str, tip: str, field: str) -> IconButton:
+        button = IconButton(icon, tip, lambda: self.session.set_look(**{field: button.isChecked()}), checkable=True)
+        self.add_tool(button)
+        return button
+
+    def _choose_weight(self, axis: int, weight: int) -> None:
+        pair = list(plane_weights(self.session.selected.problem, self.session.look.plane_weights))
+        pair[1 - axis] = pair[axis] if pair[1 - axis] == weight else pair[1 - axis]
+        pair[axis] = weight
+        self.session.set_look(plane_weights=tuple(pair), frame=None)
+
+    @property
+    def _on_this_surface(self) -> list[Moment]:
+        return [moment for moment in self.session.moments if moment.problem is self.session.selected.problem]
+
+    def draw(self, snapshot: Snapshot) -> None:
+        session, stage, plot = self.session, snapshot.stage, self.plot
+        plane, own, moments = stage.plane, session.selected, self._on_this_surface
+        self._show_tools(own)
+        if not np.array_equal(plane.axes, self._axes):  # type: ignore[arg-type]
+            self._axes, plot.is_zoomed = plane.axes, False
+        plot.label(*plane.names)
+        rect = plot.frame(stage.frame, equal=True)
+        session.set_viewport(aspect=plot.aspect, window=rect if plot.is_zoomed else None)
+        plot.sheet.set_backdrop((snapshot.surface,), lambda: self._contours(snapshot.surface))
+
+        shapes, entries = self._ghosts(plane, moments), self.run_entries(moments)
+        if session.look.eigenvectors and own.problem.kind == "linear" and stage.optimum is not None:
+            shapes += self._eigenvectors(own, plane, rect, stage.optimum)
+        for moment in moments:
+            shapes += self._cloud(moment, plane, rect, entries)
+        for moment in sorted(moments, key=lambda moment: moment.plan.is_full_batch):  # smooth paths over noisy ones
+            shapes += self._path(moment, plane, rect)
+        if session.look.sample_geometry:
+            shapes += self._sample_geometry(own, plane, rect, entries)
+        landmarks = self._landmarks(snapshot, moments)
+        heads = [Dots(plane.project(m.weights), self.colour(m), 10, name=f"head {m.index}") for m in moments]
+        plot.sheet.shapes = [*shapes, Key(entries, self._free_corner(snapshot, rect)), *landmarks, *heads]
+
+        elsewhere = [moment.name for moment in session.moments if moment not in moments]
+        is_rough = snapshot.surface and snapshot.surface.rows < own.problem.rows and not session.is_training
+        self.set_caption(
+            plane.caption,
+            f"Measured on {snapshot.surface.rows:,} of the rows" if snapshot.surface and is_rough else "",
+            "No optimum: a boundary separates the classes"
+            * (own.problem.loss_name == "cross-entropy" and stage.optimum is None),
+            f"On another surface: {', '.join(elsewhere)}" * bool(elsewhere),
+        )
+
+    def _show_tools(self, own: Moment) -> None:
+        problem, look = own.problem, self.session.look
+        kind = plane_kind(problem, look)
+        self.plane_choice.offer({name: _PLANES[name] for name in plane_kinds(problem)}, kind)
+        is_slice = kind == "weights" and problem.size > 2
+        names = dict(enumerate(problem.weight_names)) if is_slice else {}
+        for choice, weight in zip(self.weight_choices, plane_weights(problem, look.plane_weights), strict=True):
+            choice.offer(names, weight, problem.weight_symbols[weight])
+        held = {"optimum": "others at the optimum or end", "cursor": "others at the cursor"}
+        self.others_choice.offer(held if is_slice else {}, look.others_at, "others")
+        self.sample_button.setVisible(problem.is_neuron and own.plan.batch == 1)
+        self.sample_button.setChecked(look.sample_geometry)
+        self.eigen_button.setVisible(problem.kind == "linear")
+        self.eigen_button.setChecked(look.eigenvectors)
+
+    def _contours(self, surface: Surface | None) -> list[Shape]:
+        if surface is None:
+            return []
+        theme, rect = self.look_style.theme, surface.rect
+        shapes: list[Shape] = [Raster(blend(theme.valley, theme.ridge, surface.shade), rect)]
+        shapes += [Stroke(line, theme.contour, 0, name="contour", opacity=0.8) for _, line in surface.contours]
+        for level, line in surface.contours[1::2]:
+            place, distance = nearest((line - rect.low) / rect.size, np.array([0.8, 0.22]))
+            if np.isfinite(distance) and rect.scaled(0.92).contains(line[place]):
+                shapes.append(Label(line[place], number(level, 2), theme.muted, size=0.8, yields=True, name="level"))
+        return shapes
+
+    def _ghosts(self, plane: Plane, moments: list[Moment]) -> list[Shape]:
+        """After an edit: the paths as they were, and those still to come."""
+        ghost, strength, shapes = self.session.ghost, self.session.ghost_strength, list[Shape]()
+        for moment in moments if ghost else ():
+            assert ghost
+            old = ghost.runs[moment.index] if moment.index < len(ghost.runs) else None
+            if old and old.plan != moment.plan and old.plan.problem.size == moment.problem.size:
+                points = plane.project(old.trace.weights)
+                shapes.append(Stroke(points, self.look_style.theme.muted, 0, name="ghost", opacity=0.6 * strength))
+            ahead = moment.trained.trace.weights[moment.trained.trace.until(moment.update) - 1 :]
+            shapes.append(Stroke(plane.project(ahead), self.colour(moment), 0, opacity=0.55 * strength))
+        return shapes
+
+    def _path(self, moment: Moment, plane: Plane, rect: Rect) -> list[Shape]:
+        points, colour = plane.project(moment.path.weights), self.colour(moment)
+        width = 2.6 if moment.plan.is_full_batch else 1.5
+        shapes: list[Shape] = [Stroke(points, colour, width, name=f"path {moment.index}")]
+        if len(points) > 200 and not moment.plan.is_full_batch:  # the last steps stand out from the tangle
+            shapes[0].opacity = 0.6
+            shapes.append(Stroke(points[-40:], colour, 1.7))
+        if moment.history.updates <= 60:
+            shapes.append(Dots(points, colour, 5.5, halo=False))
+        if not rect.contains(points[-1]) and not self.plot.is_zoomed:
+            inside = np.flatnonzero(rect.contains(points))
+            word = "diverges" if moment.history.status == "diverged" else "leaves"
+            edge = rect.scaled(0.97).exit(*points[inside[-1] : inside[-1] + 2]) if len(inside) else None
+            if edge is not None:
+                shapes.append(Arrow(np.array([points[inside[-1]], edge]), colour, 2.6, name="exit"))
+                shapes.append(Label(edge, f"{moment.name} {word}", colour, (0.5, 1), (0, -10), bold=True, backed=True))
+        return shapes
+
+    def _cloud(self, moment: Moment, plane: Plane, rect: Rect, entries: list[Entry]) -> list[Shape]:
+        ensemble, cloud = moment.trained.ensemble, figures.cloud(self.session, moment)
+        if ensemble is None or cloud is None:
+            return []
+        colour, ink = self.colour(moment), self.look_style.theme.ink
+        points = plane.project(cloud.weights)
+        mean = plane.project(np.vstack([ensemble.mean_weights[ensemble.updates < cloud.update], cloud.mean]))
+        shapes: list[Shape] = [
+            Dots(points[thin_points(points, rect, _CLOUD_POINTS)], colour, 4, halo=False, opacity=0.4, name="cloud"),
+            Stroke(mean, ink, 4.5, name="mean path", opacity=0.3),
+            Dots(mean[-1], ink, 15, ring=1.6, halo=False, name="mean"),
+        ]
+        lost = ensemble.diverged(cloud.update)
+        entries.append(Entry(f"{len(points):,} runs" + f", {lost:,} diverged" * bool(lost), colour, "o"))
+        entries.append(Entry("their mean", ink, "o", ring=1.4))
+        if cloud.predicted and cloud.predicted.covariance is not None and np.isfinite(cloud.predicted.covariance).all():
+            outline = ellipse(plane.project(cloud.predicted.mean), plane.spread_of(cloud.predicted.covariance), 2)
+            shapes.append(Stroke(outline, ink, 1.6, dashed=True, name="ellipse"))
+            entries.append(Entry("predicted, 2σ", ink, "dashes"))
+        return shapes
+
+    def _eigenvectors(self, own: Moment, plane: Plane, rect: Rect, optimum: Array) -> list[Shape]:
+        muted, centre, shapes = self.look_style.theme.muted, plane.project(optimum), list[Shape]()
+        values, vectors = own.problem.bowl.modes
+        along = vectors @ plane.axes.T
+        for mode in np.flatnonzero(np.hypot(*along.T) > 0.5)[:4]:  # the others point out of the plane
+            tip = centre + along[mode] * 0.3 * rect.size.min()
+            shapes.append(Arrow(np.array([centre, tip]), muted, 1.5, name="eigenvector"))
+            anchor = (0.5 - 0.5 * np.sign(along[mode, 0]), 0.5 + 0.5 * np.sign(along[mode, 1]))
+            shapes.append(Label(tip, f"λ = {number(values[mode], 3)}", muted, anchor, backed=True))
+        return shapes
+
+    def _sample_geometry(self, own: Moment, plane: Plane, rect: Rect, entries: list[Entry]) -> list[Shape]:
+        step, steepest = own.step, figures.true_step(self.session, own)
+        if not (own.problem.is_neuron and len(own.sample_rows) == 1 and step) or self.session.is_quizzing:
+            return []
+        theme, here, is_linear = self.look_style.theme, plane.project(own.weights), own.problem.kind == "linear"
+        line = plane.level_line(step.inputs[0], step.targets[0, 0] if is_linear else 0.0, own.weights)
+        shapes: list[Shape] = [Stroke(line.segment_in(rect), theme.ink, 1.3, dashed=True, name="zero-error line")]
+        entries.append(
+            Entry("no error on this sample" if is_linear else "this sample on the boundary", theme.ink, "dashes")
+        )
+        moves = {"sample step": (plane.axes @ step.step, theme.alarm, "its step")}
+        if steepest is not None:
+            moves["true step"] = (plane.axes @ steepest, theme.ink, "down the true gradient")
+        # One factor for both, a power of two, so that short steps can be seen and compared.
+        longest = max(float(np.hypot(*move)) for move, _, _ in moves.values())
+        factor = 2 ** int(np.clip(np.log2(0.25 * rect.size.min() / (longest or 1.0)), 0, 10))
+        for name, (move, colour, text) in moves.items():
+            shapes.append(Arrow(np.array([here, here + factor * move]), colour, 2.2, name=name))
+            entries.append(Entry(text + f" ×{factor}" * (factor > 1), colour))
+        return shapes
+
+    def _landmarks(self, snapshot: Snapshot, moments: list[Moment]) -> list[Shape]:
+        stage, ink, shapes = snapshot.stage, self.look_style.theme.ink, list[Shape]()
+        if stage.track is not None:
+            shapes.append(Stroke(stage.plane.project(stage.track), ink, 1.2, dashed=True, opacity=0.6))
+        starts = stage.plane.project(np.array(list({m.plan.start for m in [*moments, self.session.selected]})))
+        shapes.append(Dots(starts, ink, 15, ring=2, name="start"))
+        shapes += [Label(start, "start", ink, (0.5, 1), (0, -10), yields=True) for start in starts]
+        if stage.optimum is not None:
+            goal = stage.plane.project(stage.optimum)
+            problem = self.session.selected.problem
+            is_trough = len(problem.bowl.eigenvalues) < problem.size
+            shapes.append(Dots(goal, ink, 15, "star", name="optimum"))
+            text = "one of many optima" if is_trough else "optimum"
+            shapes.append(Label(goal, text, ink, (0.5, 0), (0, 22), backed=True, yields=True))
+        return shapes
+
+    def _free_corner(self, snapshot: Snapshot, rect: Rect) -> tuple[int, int]:
+        """The one furthest from where the paths will go."""
+        weights = np.vstack([m.trained.trace.weights[:200:4] for m in [*self._on_this_surface, self.session.selected]])
+        shares = (np.clip(snapshot.stage.plane.project(weights), rect.low, rect.low + rect.size) - rect.low) / rect.size
+        corners = ((1, 0), (0, 0), (0, 1), (1, 1))
+        return max(corners, key=lambda c: min(0.42, nearest(shares, np.array([c[0], 1 - c[1]]))[1]))
+
+    def _start_at(self, point: Array) -> Moment | None:
+        assert self.session.snapshot
+        moments, plane = [self.session.selected, *self._on_this_surface], self.session.snapshot.stage.plane
+        starts = plane.project(np.array([moment.plan.start for moment in moments]))
+        place, distance = nearest(self.plot.pixels(starts), self.plot.pixels(point))
+        return moments[place] if distance <= REACH * self.look_style.scale + 3 else None
+
+    def _grab(self, point: Array, event: QMouseEvent) -> Drag | None:
+        snapshot = self.session.snapshot
+        moment = self._start_at(point) if snapshot and event.button() == Qt.MouseButton.LeftButton else None
+        if not snapshot or not moment:
+            return None
+        plane, start = snapshot.stage.plane, moment.plan.start_weights
+        self.session.set_probe(None)
+        return start_drag(self.session, moment.index, lambda to: plane.moved_within(start, to))
+
+    def _seek(self, point: Array) -> None:
+        """To the step of a path that was clicked."""
+        snapshot, hits = self.session.snapshot, []
+        for moment in self._on_this_surface if snapshot else ():
+            assert snapshot
+            place, distance = nearest(
+                self.plot.pixels(snapshot.stage.plane.project(moment.path.weights)), self.plot.pixels(point)
+            )
+            hits.append((distance, moment.index, int(moment.path.updates[place])))
+        if hits and min(hits)[0] <= 2 * REACH:
+            self.session.seek_update(self.session.moment(min(hits)[1]), min(hits)[2])
+
+    def _hover(self, point: Array | None) -> None:
+        snapshot = self.session.snapshot
+        if point is None or snapshot is None:
+            self.session.set_probe(None)
+            return
+        self.plot.viewport().setCursor(
+            Qt.CursorShape.OpenHandCursor if self._start_at(point) else Qt.CursorShape.CrossCursor
+        )
+        self.session.set_probe(snapshot.stage.plane.lift(point))
