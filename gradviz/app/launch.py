@@ -4,9 +4,13 @@ import os
 import signal
 import sys
 import threading
+from typing import TYPE_CHECKING
 
 from gradviz.engine.errors import InputError
 from gradviz.files.document import Document
+
+if TYPE_CHECKING:
+    from gradviz.app.window import MainWindow
 
 _WITHOUT_A_WINDOW = "'gradviz train FILE' and 'gradviz render FILE --out picture.png' work without one"
 
@@ -15,6 +19,27 @@ def _require_display() -> None:
     is_desktop = sys.platform in ("win32", "darwin")
     if not (is_desktop or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise InputError(f"there is no display to open a window on; {_WITHOUT_A_WINDOW}")
+
+
+def _open_at_launch(window: "MainWindow", source: str) -> list[str]:
+    """Should the file be refused, the event loop ends and the list holds the reason."""
+    from PySide6.QtCore import QCoreApplication
+
+    refusals: list[str] = []
+    session, task = window.session, window.files.open(source)
+
+    def refused(message: str) -> None:
+        if window.files.origin is None and session.snapshot is None and not task.cancelled.is_set():
+            refusals.append(message)
+            QCoreApplication.exit()
+
+    def demonstrate_if_cancelled() -> None:
+        if task.cancelled.is_set() and session.snapshot is None and window.isVisible():
+            session.start()
+
+    session.failed.connect(refused)
+    window.tasks.changed.connect(demonstrate_if_cancelled)
+    return refusals
 
 
 def open_window(source: Document | str | None) -> None:
@@ -49,7 +74,8 @@ def open_window(source: Document | str | None) -> None:
         from gradviz.app.mishaps import reporting_to
         from gradviz.app.window import MainWindow
 
-        window = MainWindow(source) if isinstance(source, Document) else MainWindow()
+        window = MainWindow(source) if isinstance(source, Document) else MainWindow(start=source is None)
+        refusals = _open_at_launch(window, source) if isinstance(source, str) else []
         is_main_thread = threading.current_thread() is threading.main_thread()
         usual = signal.signal(signal.SIGINT, lambda *_: app.exit()) if is_main_thread else None
         try:
@@ -60,3 +86,5 @@ def open_window(source: Document | str | None) -> None:
             window.shut_down()
             if usual:
                 signal.signal(signal.SIGINT, usual)
+    if refusals:
+        raise InputError(refusals[0])

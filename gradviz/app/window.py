@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from gradviz.app.appearance import Appearance
 from gradviz.app.board import Board
 from gradviz.app.commands import Commands
+from gradviz.app.filing.files import Files
 from gradviz.app.headline import Headline
 from gradviz.app.help import add_help_commands
 from gradviz.app.lessons.commands import add_lesson_commands
@@ -33,12 +34,14 @@ from gradviz.viewmodel.tasks import Tasks
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, document: Document = DEMONSTRATION) -> None:
+    def __init__(self, document: Document = DEMONSTRATION, start: bool = True) -> None:
+        """Without `start` it stays empty until a document is opened, or the session is started."""
         super().__init__()
         self.session = session = Session(document, self)
         self.tasks = Tasks(self, session.report)
         self.commands = commands = Commands(self)
-        self.may_close: Callable[[], bool] = lambda: True
+        self.files = Files(self)
+        self.may_close: Callable[[], bool] = self.files.confirm_discard
         self.board, self.sidebar, self.status = Board(session), Sidebar(session), StatusLine(session, self.tasks)
         add_edit_commands(commands, session)
         add_run_commands(commands, session)
@@ -53,7 +56,11 @@ class MainWindow(QMainWindow):
         add_help_commands(commands, self)
         session.settings_changed.connect(commands.sync)
         session.editor.changed.connect(self._show_title)
-        session.start()
+        self.setWindowTitle("gradviz")
+        if start:
+            session.start()
+        else:
+            self._stay_empty()
 
     def _lay_out(self) -> None:
         centre = QWidget(focusPolicy=Qt.FocusPolicy.ClickFocus)  # a click on a view leaves a text field
@@ -70,6 +77,11 @@ class MainWindow(QMainWindow):
             layout.setSpacing(spacing)
         self.setCentralWidget(centre)
         centre.setFocus()
+
+    def _stay_empty(self) -> None:
+        for part in (self.sidebar, self.headline, self.transport):
+            part.hide()
+            self.session.editor.changed.connect(part.show, Qt.ConnectionType.SingleShotConnection)
 
     def _show_title(self) -> None:
         editor = self.session.editor

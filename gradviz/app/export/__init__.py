@@ -1,0 +1,1 @@
+"""Pictures, films, tables and sound, out of an experiment."""

@@ -1,0 +1,73 @@
+"""One moment of a stage as PNG, SVG or PDF. Painting needs the GUI thread; writing does not."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from gradviz.app.export.stage import OffscreenStage
+from gradviz.files.atomic import atomic_path
+
+PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
+Picture = QImage | bytes
+_DOTS_PER_INCH = 96
+
+
+def paint_image(stage: OffscreenStage) -> Generator[None, None, QImage]:
+    image = QImage(stage.picture_size, QImage.Format.Format_RGB32)
+    if image.isNull():
+        raise MemoryError
+    yield from _paint(stage, image)
+    return image
+
+
+def paint_picture(stage: OffscreenStage, suffix: str) -> Generator[None, None, Picture]:
+    if suffix == ".png":
+        return (yield from paint_image(stage))
+    buffer = _open_buffer()
+    yield from _paint(stage, (_svg_device if suffix == ".svg" else _pdf_device)(stage, buffer))
+    return bytes(buffer.data().data())
+
+
+def write_picture(picture: Picture, path: Path) -> None:
+    if isinstance(picture, QImage):
+        buffer = _open_buffer()  # Qt would not say why a file could not be written
+        picture.save(buffer, "PNG")  # type: ignore[call-overload]
+        picture = bytes(buffer.data().data())
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(picture)
+
+
+def _paint(stage: OffscreenStage, device: QPaintDevice) -> Iterator[None]:
+    with QPainter(device) as painter:
+        yield from stage.paint(painter)
+
+
+def _open_buffer() -> QBuffer:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    return buffer
+
+
+def _svg_device(stage: OffscreenStage, buffer: QBuffer) -> QSvgGenerator:
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
+    svg.setOutputDevice(buffer)
+    svg.setResolution(_DOTS_PER_INCH)
+    svg.setSize(stage.picture_size)
+    svg.setViewBox(QRect(0, 0, *stage.picture_size.toTuple()))
+    svg.setTitle(stage.session.experiment.title)
+    svg.setDescription("Drawn by gradviz")
+    return svg
+
+
+def _pdf_device(stage: OffscreenStage, buffer: QBuffer) -> QPdfWriter:
+    pdf = QPdfWriter(buffer)
+    points = QSizeF(stage.picture_size) * (72 / _DOTS_PER_INCH)
+    pdf.setResolution(_DOTS_PER_INCH)
+    pdf.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    pdf.setPageMargins(QMarginsF())
+    pdf.setTitle(stage.session.experiment.title)
+    pdf.setCreator("gradviz")
+    return pdf

@@ -1,0 +1,101 @@
+"""A board that no screen shows, with a session of its own, for pictures of any size."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QRegion
+from PySide6.QtWidgets import QAbstractScrollArea, QVBoxLayout, QWidget
+
+from gradviz.app import theme as themes
+from gradviz.app.board import Board
+from gradviz.app.headline import Headline
+from gradviz.engine import limits
+from gradviz.engine.errors import InputError
+from gradviz.files.document import Document, Scene
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.style import Style, Theme
+
+Size = tuple[int, int]
+SMALLEST_SIDE = 16
+_BOARD_ROOM, _VIEW_ROOM = (1280, 720), (800, 450)
+
+
+def check_size(size: Size) -> None:
+    if not all(SMALLEST_SIDE <= side <= limits.PICTURE_SIDE for side in size):
+        raise InputError(
+            f"a picture's sides must be {SMALLEST_SIDE} to {limits.PICTURE_SIDE} pixels, not {size[0]}x{size[1]}"
+        )
+
+
+class OffscreenStage(QWidget):
+    """It is laid out as a screen of about `room` would be, and magnified to `size`.
+
+    Its slow methods are generators, between whose steps the caller must let the event loop turn.
+    """
+
+    def __init__(self, scene: Scene, size: Size, theme: Theme, room: Size | None = None, titled: bool = True) -> None:
+        check_size(size)
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.picture_size, self.theme = QSize(*size), theme
+        self.session = Session(Document((scene.but(look=scene.look.but(cursor=0.0, play_to=None)),)), self)
+        self.headline, self.board = Headline(self.session), Board(self.session)
+        self._failure: str | None = None
+        self.session.failed.connect(self._failed)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(*[8 * titled] * 4)
+        column.addWidget(self.headline)
+        column.addWidget(self.board, 1)
+        self.headline.setVisible(titled)
+        self.headline.restyle(Style(theme))
+        self.board.restyle(theme, tools=False)
+        self.setPalette(themes.palette(theme))
+        self.setStyleSheet(themes.style_sheet(theme))
+        room = room or (_VIEW_ROOM if len(scene.look.views) == 1 else _BOARD_ROOM)
+        self.magnification = min(size[0] / room[0], size[1] / room[1])
+        self.setFixedSize(*(min(limits.PICTURE_SIDE, round(side / self.magnification)) for side in size))
+
+    def prepare(self) -> Iterator[None]:
+        """Trains, and waits for the finest picture."""
+        self.session.start()
+        yield
+        self.show()
+        yield from self.settle()
+        for area in self.findChildren(QAbstractScrollArea):  # a picture cannot be scrolled
+            area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def seek(self, position: float) -> Iterator[None]:
+        """In the unit that the runs are lined up by. Past the end is the end."""
+        self.session.playback.cue(position)
+        yield from self.settle()
+
+    def settle(self) -> Iterator[None]:
+        quiet_turns = 0
+        while quiet_turns < 2:  # laying the views out can ask for another picture
+            yield
+            if self._failure:
+                raise InputError(self._failure)
+            quiet_turns = quiet_turns + 1 if self.session.is_settled else 0
+
+    def paint(self, painter: QPainter) -> Iterator[None]:
+        """A view a step."""
+        painter.fillRect(0, 0, *self.picture_size.toTuple(), QColor(self.theme.window))
+        painter.scale(self.magnification, self.magnification)
+        for part in (self.headline, *(self.board.views[name] for name in self.board.shown)):
+            if part.isVisible():
+                painter.save()
+                painter.translate(part.mapTo(self, QPoint()))
+                part.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+                painter.restore()
+                yield
+
+    def shut_down(self) -> None:
+        """Stops its threads and timers."""
+        self.session.close()
+        self.hide()
+        self.deleteLater()
+
+    def _failed(self, message: str) -> None:
+        self._failure = message

@@ -1,0 +1,62 @@
+"""The small dialogs that ask for a file or a decision."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from gradviz.app.filing.loading import SUFFIX
+from gradviz.files.tables import TABLE_SUFFIXES
+
+Button = QMessageBox.StandardButton
+_UNFIT = str.maketrans(dict.fromkeys('<>:"/\\|?*\n\t\0', " "))
+
+
+def ask(parent: QWidget, question: str, buttons: Button, default: Button) -> Button:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "gradviz", question, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(default)
+    if discard := box.button(Button.Discard):
+        discard.setText("Don’t save")
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def file_to_open(parent: QWidget) -> Path | None:
+    tables = " ".join(f"*{suffix}" for suffix in TABLE_SUFFIXES)
+    dialog = QFileDialog(parent, "Open", _last_folder())
+    dialog.setNameFilters([f"Tables and experiments (*{SUFFIX} {tables})", f"Experiments (*{SUFFIX})", "All files (*)"])
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def file_to_write(parent: QWidget, title: str, stem: str, suffix: str) -> Path | None:
+    """Its name ends in `suffix` whatever was typed, so a file of another kind is never replaced."""
+    dialog = QFileDialog(parent, title, _last_folder(), f"{suffix[1:].upper()} files (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix[1:])
+    dialog.selectFile(" ".join(stem.translate(_UNFIT).split())[:80] + suffix)
+    path = _chosen(dialog)
+    if path is None or path.suffix.lower() == suffix:
+        return path
+    path = path.with_name(path.name + suffix)
+    question = f"“{path.name}” already exists. Replace it?"
+    return None if path.exists() and ask(parent, question, Button.Yes | Button.No, Button.No) != Button.Yes else path
+
+
+def remember_folder(path: Path) -> None:
+    QSettings().setValue("folder", str(path.parent))
+
+
+def _last_folder() -> str:
+    return str(QSettings().value("folder", ""))
+
+
+def _chosen(dialog: QFileDialog) -> Path | None:
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path:
+        remember_folder(path)
+    return path

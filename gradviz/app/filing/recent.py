@@ -1,0 +1,47 @@
+"""The files that were opened or saved last, as a menu."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMenu
+
+from gradviz.app.filing.questions import remember_folder
+from gradviz.views.kit.controls import menu_text
+
+_MOST = 10
+
+
+def recent_files() -> list[Path]:
+    """Read each time, since another window may have added to them."""
+    try:
+        return [Path(name) for name in json.loads(str(QSettings().value("recent", "[]")))]
+    except (ValueError, TypeError):
+        return []
+
+
+def remember(path: Path) -> None:
+    remember_folder(path)
+    _store([path, *(other for other in recent_files() if other != path)][:_MOST])
+
+
+def add_recent_menu(parent: QMenu, open_file: Callable[[Path], object]) -> QMenu:
+    menu = parent.addMenu("Open recent")
+
+    def fill() -> None:
+        menu.clear()
+        for path in (paths := recent_files()):
+            folder = str(path.parent)
+            text = f"{path.name}  –  {folder if len(folder) <= 40 else '…' + folder[-39:]}"
+            menu.addAction(menu_text(text), partial(open_file, path))
+        menu.addSeparator()
+        menu.addAction("Clear this list" if paths else "No recent files", lambda: _store([])).setEnabled(bool(paths))
+
+    menu.aboutToShow.connect(fill)
+    return menu
+
+
+def _store(paths: list[Path]) -> None:
+    QSettings().setValue("recent", json.dumps([str(path) for path in paths]))

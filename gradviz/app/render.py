@@ -1,0 +1,99 @@
+"""Pictures and films with no display."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QCoreApplication, QEvent, QThread
+
+from gradviz.app.application import SharedInterpreter, application
+from gradviz.app.export.films import frame_count, paint_film, write_film
+from gradviz.app.export.pictures import PICTURE_SUFFIXES, Picture, paint_picture, write_picture
+from gradviz.app.export.stage import OffscreenStage, Size, check_size
+from gradviz.app.filing.loading import with_usual_reading
+from gradviz.engine.errors import InputError, unknown
+from gradviz.engine.plan import Plan, plan_runs
+from gradviz.files.document import Scene
+from gradviz.files.video import FRAME_RATES
+from gradviz.viewmodel.repertoire import VIEWS
+from gradviz.views.kit.style import THEMES
+
+T = TypeVar("T")
+
+
+def render_scene(
+    scene: Scene,
+    out: Path,
+    size: Size = (1280, 720),
+    at: int | None = None,
+    views: Sequence[str] = (),
+    seconds: float = 6.0,
+    theme: str = "light",
+    progress: Callable[[float], object] = lambda share: None,
+) -> None:
+    """`at` counts the selected run's updates, and a film ends there. Without `views`, the scene's are drawn."""
+    suffix = out.suffix.lower()
+    if suffix not in (*PICTURE_SUFFIXES, *FRAME_RATES):
+        raise InputError(f"cannot draw '{out}': its name must end in {', '.join([*PICTURE_SUFFIXES, *FRAME_RATES])}")
+    if at is not None and at < 0:
+        raise InputError(f"--at must be 0 or more, not {at}")
+    check_size(size)
+    count = frame_count(suffix, seconds) if suffix in FRAME_RATES else 1
+    look = scene.look.but(views=tuple(views) or scene.look.views)
+    scene = scene.but(experiment=with_usual_reading(scene.experiment), look=look)
+    plans = plan_runs(scene.experiment)
+    plan = plans[min(look.selected, len(plans) - 1)]
+    _check_views(views, plan)
+
+    with _staged(scene, size, theme, titled=len(views) != 1) as stage:
+        position = math.inf if at is None or at > 1e18 else at / stage.session.updates_per_unit(plan)
+        if suffix in FRAME_RATES:
+            write_film(_results(paint_film(stage, position, count), lambda done: progress(done / count)), out)
+        else:
+            (picture,) = _results(_still(stage, position, suffix), progress)
+            write_picture(picture, out)
+
+
+def _check_views(views: Sequence[str], plan: Plan) -> None:
+    fitting = [name for name, offer in VIEWS.items() if offer.applies(plan)]
+    for name in views:
+        if name not in VIEWS:
+            raise unknown("view", name, fitting)
+        if name not in fitting:
+            raise InputError(f"the view '{name}' does not apply to this experiment; choose from {', '.join(fitting)}")
+
+
+@contextlib.contextmanager
+def _staged(scene: Scene, size: Size, theme: str, titled: bool) -> Iterator[OffscreenStage]:
+    application(headless=True)
+    with SharedInterpreter():
+        stage = OffscreenStage(scene, size, THEMES[theme], titled=titled)
+        try:
+            for _ in stage.prepare():
+                _turn()
+            yield stage
+        finally:
+            stage.shut_down()
+            QCoreApplication.sendPostedEvents(stage, QEvent.Type.DeferredDelete)
+
+
+def _still(stage: OffscreenStage, position: float, suffix: str) -> Iterator[Picture | None]:
+    yield from stage.seek(position)
+    yield (yield from paint_picture(stage, suffix))
+
+
+def _results(steps: Iterator[T | None], count: Callable[[int], object]) -> Iterator[T]:
+    done = 0
+    for result in steps:
+        _turn()
+        if result is not None:
+            done += 1
+            count(done)
+            yield result
+
+
+def _turn() -> None:
+    QCoreApplication.processEvents()
+    QThread.usleep(500)  # lets the workers run
