@@ -18,7 +18,7 @@ DEMONSTRATION = Document(
             Experiment(
                 Data(generate=Generated("overlapping")),
                 Model(bias=False),
-                tuple(run.but(rate=0.04, start=(-0.9, 0.35), updates=500) for run in DEFAULT_RUNS),
+                tuple(run.but(rate=0.04, start=(-0.7, 0.1), updates=500) for run in DEFAULT_RUNS),
                 title="LMS against steepest descent",
             ),
             text="Same start, same rate: LMS learns from one sample at a time and jitters, "
@@ -72,7 +72,7 @@ def _gate(kind: str) -> Preset:
         Data(generate=Generated(kind)),
         Model("perceptron"),
         ("perceptron",),
-        (Run(batch=1, order="cyclic"),),
+        (Run(batch=1, order="cyclic", rate=0.1, start=(0.25, -0.3, 0.55), epochs=10),),
     )
 
 
@@ -120,7 +120,7 @@ PRESETS = {
     ),
     "Logic gates": tuple(map(_gate, ("and", "or", "xor"))),
     "Networks": (
-        _network("XOR network", "xor", 3, run=Run(rate=0.6, epochs=3000)),
+        _network("XOR network", "xor", 3, run=Run(rate=0.6, epochs=900)),
         _network("Circles", "circles", 4),
         _network("Moons", "moons", 6),
         _network("Spirals", "spirals", 12, 8, activation="tanh", run=Run(batch=1, rate=0.02, epochs=400)),

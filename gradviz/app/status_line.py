@@ -111,7 +111,9 @@ class StatusLine(QWidget):
             return Notice("Training…", progress=snapshot.progress)
         for moment in sorted(session.moments, key=lambda moment: not moment.is_selected):
             if advice := moment.trained.advice:
-                return Notice(advice.text, "alarm", advice.offer, lambda: session.take_advice(moment.index))  # noqa: B023
+                return Notice(
+                    advice.text.replace(" -", " −"), "alarm", advice.offer, lambda: session.take_advice(moment.index)
+                )  # noqa: B023
         notes = session.selected.problem.notes
         can_drag = (
             snapshot.section is not None

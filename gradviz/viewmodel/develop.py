@@ -115,7 +115,9 @@ def _compose(request: Request, trainings: list[_Training], before: Snapshot | No
     if alike and alike.request.look.features == look.features:
         section = alike.section
     elif not problem.variables:
-        section = Section(problem, look.features)
+        # While points are edited the axes stay, though other features may have become more telling.
+        held = before.section if before and request.dragging else None
+        section = Section(problem, (held.features[0], held.features[-1]) if held else look.features)
     is_busy = any(training.is_busy for training in trainings)
     progress = float(np.mean([training.progress for training in trainings])) if is_busy else None
     snapshot = Snapshot(request, tuple(runs), selected, stage, section, fineness=(-1, -1), progress=progress)
@@ -123,7 +125,7 @@ def _compose(request: Request, trainings: list[_Training], before: Snapshot | No
         flat, solid = -1, -1
         if alike.rect == snapshot.rect:
             snapshot, flat = replace(snapshot, surface=alike.surface, profile=alike.profile), alike.fineness[0]
-        if (alike.stage.frame, alike.stage.peak) == (stage.frame, stage.peak):
+        if (alike.stage.frame, alike.stage.heights) == (stage.frame, stage.heights):
             snapshot, solid = replace(snapshot, mesh=alike.mesh), alike.fineness[1]
         snapshot = replace(snapshot, fineness=(flat, solid))
     return (yield from _with_scenery(snapshot, 0))
@@ -143,7 +145,7 @@ def _with_scenery(snapshot: Snapshot, fineness: int) -> Generator[None, None, Sn
         reached[which] = len(_FINENESS) if is_best else fineness
         snapshot = replace(snapshot, fineness=(reached[0], reached[1]))
         if which:
-            snapshot = replace(snapshot, mesh=(yield from build_mesh(terrain, stage.frame, stage.peak, points)))
+            snapshot = replace(snapshot, mesh=(yield from build_mesh(terrain, stage.frame, *stage.heights, points)))
         elif problem.size == 1:
             snapshot = replace(snapshot, profile=(yield from profile(terrain, snapshot.rect, points)))
         else:

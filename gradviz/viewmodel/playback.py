@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 FIT, FLAT_OUT = 0.0, math.inf
 SPEEDS = (FIT, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 1e4, 1e5, FLAT_OUT)  # updates a second
 _FIT_SECONDS = 14.0
+_LEAD_UPDATES = 40
 _FLAT_OUT_SECONDS = 0.5
 
 
@@ -89,8 +90,9 @@ class Playback(QObject):
         now = time.perf_counter()
         seconds, self._last_tick = min(0.25, now - self._last_tick), now
         last = min(self.length, self._stop_at)
-        if self.speed == FIT:  # slowly at first, where the weights move fastest
-            pace = max(2 * self.update_size, (0.12 * last + 2.6 * self.position) / _FIT_SECONDS * 1.2)
+        if self.speed == FIT:  # ever faster: the first updates, where the weights move most, can be followed
+            lead = _LEAD_UPDATES * self.update_size
+            pace = max(2 * self.update_size, (lead + self.position) * math.log1p(last / lead) / _FIT_SECONDS)
         else:
             pace = last / _FLAT_OUT_SECONDS if self.speed == FLAT_OUT else self.speed * self.update_size
         if self.loops and self.position >= last:

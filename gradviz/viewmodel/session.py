@@ -46,6 +46,7 @@ class Session(QObject):
         self.is_blank = False  # the table has no rows yet
         self.probe: Array | None = None  # weights under the mouse
         self.revealed: tuple[Plan, int] | None = None  # the quiz question whose answer is on show
+        self.scenes_entered = 0  # views start afresh when this changes
         self.links_rates = True  # whether runs that share a rate keep doing so
         self.solo: str | None = None  # a view that fills the board
         self.ghost: Snapshot | None = None  # from before the last edit
@@ -315,6 +316,7 @@ class Session(QObject):
         self._measure_timeline()
         if self._is_new_scene:
             self._is_new_scene = False
+            self.scenes_entered += 1
             self.playback.cue(self.look.cursor or 0.0)
             if snapshot and (self.look.cursor is None or self.look.play_to is not None):
                 self.playback.resume(math.inf if self.look.play_to is None else self.look.play_to)

@@ -63,7 +63,7 @@ class Stage:
 
     plane: Plane
     frame: Rect
-    peak: float  # the highest loss worth showing
+    heights: tuple[float, float]  # the highest worth showing: of the surface, and of the paths above it
     optimum: Array | None
     shift: Array  # of the optimum from where it began
     track: Array | None  # of an optimum that moves

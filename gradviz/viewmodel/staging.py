@@ -61,7 +61,7 @@ def set_stage(request: Request, runs: Sequence[Trained], selected: int, before: 
     if optimum is not None and drift.is_moving(problem):
         track = optimum - shift + drift.shifts(own.plan, spaced(0, own.plan.updates, 90))
     if request.dragging and old:
-        return Stage(plane, old.frame, old.peak, optimum, shift, track)
+        return Stage(plane, old.frame, old.heights, optimum, shift, track)
     landmarks = plane.project(starts if track is None else np.vstack([starts, track]))
     goal = None if optimum is None else plane.project(optimum - shift)
     paths_shown = [plane.project(run.trace.weights) for run in staying]
@@ -72,7 +72,10 @@ def set_stage(request: Request, runs: Sequence[Trained], selected: int, before: 
     if request.keep_frame and old and np.array_equal(plane.axes, old.plane.axes) and _fits(frame, old.frame):
         frame = old.frame
     peak = max(float(run.curve.losses[0]) for run in shown)
-    return Stage(plane, frame, peak, optimum, shift, track)
+    on_plane = plane.lift(np.vstack([landmarks, *(path[:: 1 + len(path) // 16] for path in paths_shown)])) - shift
+    is_bowl = problem.kind == "linear" and not plane.is_whole
+    rim = min(peak, float(drift.at_rest(problem).losses(on_plane).max())) if is_bowl else peak
+    return Stage(plane, frame, (rim, peak), optimum, shift, track)
 
 
 def _fits(wanted: Rect, frame: Rect) -> bool:

@@ -11,13 +11,14 @@ from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.kit.axes import lifted, span_of
-from gradviz.views.kit.controls import TextSwitch
 from gradviz.views.kit.numbers import number
 from gradviz.views.kit.plot import Plot
 from gradviz.views.kit.shapes import Area, Dots, Entry, Key, Label, Shape, Stroke
 from gradviz.views.kit.view import View
 
 _MEASURES = {"loss": "loss", "likelihood": "log-likelihood", "mistakes": "mistakes"}
+
+_SCALES = {(False, False): "linear", (False, True): "log loss", (True, False): "log time", (True, True): "both log"}
 
 
 class LearningCurve(View):
@@ -27,9 +28,11 @@ class LearningCurve(View):
         super().__init__(session)
         self.plot = self.add(Plot())
         self.measure_choice = self.add_choice("What the curves show", lambda value: session.set_look(curve=value))
-        self.log_button = TextSwitch("log", "Logarithmic scale", lambda on: session.set_look(log=on))
-        self.add_tool(self.log_button)
-        self.plot.clicked.connect(lambda point: session.playback.seek(float(point[0])))
+        self.scale_choice = self.add_choice(
+            "Linear or logarithmic axes", lambda v: session.set_look(log_time=v[0], log=v[1])
+        )
+        self.plot.clicked.connect(lambda point: session.playback.seek(self._position(float(point[0]))))
+        self._measure, self._log, self._log_time = "loss", False, False
         self.plot.viewport().setToolTip("Click to move the cursor. Scroll to zoom. Double-click to reset.")
         self._home: tuple[Snapshot | None, tuple[object, ...], Rect] = (None, (), Rect(0, 1, 0, 1))
 
@@ -41,19 +44,23 @@ class LearningCurve(View):
         can_be_log = self._measure == "loss" and all(moment.trained.curve.losses.min() >= 0 for moment in moments)
         self._log = session.look.log and can_be_log
         self.measure_choice.offer({name: _MEASURES[name] for name in measures}, self._measure)
-        self.log_button.setVisible(can_be_log)
-        self.log_button.setChecked(self._log)
 
         lowest = drift.at_rest(own.problem).optimum_loss if self._measure != "mistakes" else None
         if lowest is not None and self._measure == "likelihood":
             lowest /= -own.problem.row_share
-        settings = (self._log, session.look.align)
+        settings = (self._log, session.look.log_time, session.look.align)
         if self._home[0] is not snapshot or self._home[1] != settings:
+            if session.look.log_time is not None:
+                self._log_time = session.look.log_time
+            elif not snapshot.request.dragging:
+                self._log_time = all(self._falls_at_once(moment) for moment in moments or [own])
             self._home = (snapshot, settings, self._range(moments or [own], lowest))
+        scales = {axes: text for axes, text in _SCALES.items() if can_be_log or not axes[1]}
+        self.scale_choice.offer(scales, (self._log_time, self._log), "log" if self._log or self._log_time else "linear")
         title = "f" if own.problem.variables else _MEASURES[self._measure]
-        plot.label(session.look.align, title, (False, self._log), whole=session.look.align == "updates")
+        plot.label(session.look.align, title, (self._log_time, self._log), whole=session.look.align == "updates")
         rect = plot.frame(self._home[2])
-        session.set_viewport(span=(rect.left, rect.right) if plot.is_zoomed else None)
+        session.set_viewport(span=(self._position(rect.left), self._position(rect.right)) if plot.is_zoomed else None)
 
         shapes, entries = list[Shape](), list[Entry]()
         if lowest is not None:
@@ -78,6 +85,20 @@ class LearningCurve(View):
             "Each model has its own loss: compare their mistakes" * (losses_differ and self._measure == "loss")
         )
 
+    def _falls_at_once(self, moment: Moment) -> bool:
+        """Whether nine tenths of the way lie in the first fiftieth of a long timeline."""
+        curve, whole = moment.trained.curve, self.session.playback.length * self.session.updates_per_unit(moment.plan)
+        early = curve.losses[: curve.trace.until(int(whole / 50))]
+        return whole >= 1500 and bool(early.min() <= 0.1 * curve.losses[0] + 0.9 * curve.losses.min())
+
+    @property
+    def _earliest(self) -> float:
+        """Where update 0 is drawn on a logarithmic axis."""
+        return 0.5 * self.session.playback.update_size
+
+    def _position(self, x: float) -> float:
+        return 10 ** min(x, 15) if self._log_time else x
+
     def _values(self, moment: Moment) -> Array:
         return moment.trained.curve.losses if self._measure == "loss" else moment.trained.curve.values
 
@@ -93,11 +114,14 @@ class LearningCurve(View):
                 extras = [ensemble.mean_loss, *ensemble.band, *([] if predicted is None else [predicted])]
                 parts.append(np.minimum(np.concatenate(extras), ceiling))
         bottom, top = span_of(np.concatenate(parts), self._log, room_below=0.14)
-        return Rect(0.0, max(self.session.playback.length, self.session.playback.update_size) * 1.02, bottom, top)
+        ends = np.array([self._earliest * self._log_time, max(self.session.playback.length, 2 * self._earliest)])
+        left, right = lifted(ends, self._log_time).tolist()
+        return Rect(left, right + 0.02 * (right - left), bottom, top)
 
     def _points(self, moment: Moment, updates: Array, values: Array, rect: Rect) -> Array:
         heights = np.clip(lifted(values, self._log), rect.bottom - rect.size[1], rect.top + 1e6 * rect.size[1])
-        return np.column_stack([updates / self.session.updates_per_unit(moment.plan), heights])
+        times = updates / self.session.updates_per_unit(moment.plan)
+        return np.column_stack([np.log10(np.maximum(times, self._earliest)) if self._log_time else times, heights])
 
     def _curve(self, moment: Moment, rect: Rect) -> list[Shape]:
         trace, colour = moment.trained.curve.trace, self.colour(moment)

@@ -49,7 +49,7 @@ class ProfileView(View):
         graphs = [np.column_stack([profile.weights, values]) for values in profile[1:]]
         heights = bounding(graphs[0], 0.07)
         if not self.plot.is_zoomed:  # steep walls would flatten the part that the runs are on
-            top = heights.bottom + 1.8 * (snapshot.stage.peak - heights.bottom)
+            top = heights.bottom + 1.8 * (snapshot.stage.heights[1] - heights.bottom)
             heights = heights._replace(top=min(heights.top, max(top, heights.bottom + 0.15 * heights.size[1])))
         self.plot.label("", names[0])
         rect = self.plot.frame(Rect(frame.left, frame.right, heights.bottom, heights.top), follow_height=True)

@@ -138,7 +138,7 @@ class RowsTable(ReadableView):
                 ),
             )
         self.weights_view.setFixedHeight(round((1.45 * min(problem.size, 5) + 1.9) * self.look_style.em))
-        features = problem.dataset.features[:4]
+        features = problem.dataset.features[: self._feature_columns]
         self.rows.fill(
             ("row", *features, "target", "output", "error"),
             min(problem.rows, _LISTED_ROWS),
@@ -148,11 +148,16 @@ class RowsTable(ReadableView):
         self.answer.setText(self._prediction(own))
         self.set_caption(f"The first {_LISTED_ROWS:,} rows; export the outputs for all" * (problem.rows > _LISTED_ROWS))
 
+    @property
+    def _feature_columns(self) -> int:
+        """As many as there is room for, beside the row, target, output and error."""
+        return max(0, int(self.width() / (5.2 * self.look_style.em)) - 4)
+
     def _row(self, own: Moment, row: int) -> tuple[list[str], str | None]:
         problem = own.problem
         t, y = problem.targets[row], problem.outputs(own.weights, problem.inputs[row : row + 1])
         is_wrong = problem.labels is not None and problem.decide(y)[0] != problem.labels[row]
-        cells = [str(row + 1), *(number(x, _DIGITS) for x in problem.dataset.inputs[row, :4])]
+        cells = [str(row + 1), *(number(x, _DIGITS) for x in problem.dataset.inputs[row, : self._feature_columns])]
         return [*cells, *(vector(v, 4) for v in (t, y[0], t - y[0]))], self.look_style.theme.alarm if is_wrong else None
 
     def _prediction(self, own: Moment) -> str:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from gradviz.engine import drift
 from gradviz.engine.arrays import Array
-from gradviz.engine.pictures.mesh import HEIGHT, Camera, Mesh
+from gradviz.engine.pictures.mesh import HEIGHT, Camera, Mesh, best_azimuth
 from gradviz.viewmodel.moment import INSTANT_WORK, Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot, Stage
@@ -27,7 +27,7 @@ _KEY_TURNS = {Qt.Key.Key_A: (-20, 0), Qt.Key.Key_D: (20, 0), Qt.Key.Key_W: (0, -
 class _Turntable(Canvas):
     def __init__(self) -> None:
         super().__init__()
-        self.camera = Camera()
+        self.camera = self.home = Camera()
         self.held_at: QPointF | None = None
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -54,7 +54,7 @@ class _Turntable(Canvas):
         self.held_at = None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.look(Camera())
+        self.look(self.home)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.look(self.camera._replace(zoom=min(8.0, max(0.5, self.camera.zoom * 1.0015 ** event.angleDelta().y()))))
@@ -72,9 +72,10 @@ class Surface3D(View):
         self.canvas = _Turntable()
         self.add(self.canvas)
         self._matrix, self._offset = np.zeros((3, 2)), np.zeros(2)
+        self._subject: object = None
 
     def reset_zoom(self) -> None:
-        self.canvas.look(Camera())
+        self.canvas.look(self.canvas.home)
 
     def pixels(self, points: Array) -> Array:
         """For points in the mesh's box."""
@@ -85,6 +86,12 @@ class Surface3D(View):
         if mesh is None:
             self.draw_nothing()
             return
+        # The camera finds its own place for a new subject, and stays there through edits.
+        subject = (self.session.scenes_entered, stage.plane.names)
+        if subject != self._subject:
+            start = mesh.box.fit(stage.plane.project(self.session.selected.plan.start_weights), np.array(0.0))
+            canvas.camera = canvas.home = Camera(best_azimuth(mesh, start))
+            self._subject = subject
         sources = (mesh, stage.plane.names, canvas.camera, canvas.size())
         canvas.sheet.set_backdrop(sources, lambda: self._scenery(mesh, stage))
         own, ink, shapes = self.session.selected, self.look_style.theme.ink, list[Shape]()
@@ -95,7 +102,7 @@ class Surface3D(View):
         for moment in sorted(moments, key=lambda moment: moment.plan.is_full_batch):
             shapes += self._path(moment, mesh, stage)
         canvas.sheet.shapes = shapes
-        self.set_caption("" if stage.plane.is_whole else "Paths are at their true loss; threads drop to the slice")
+        self.set_caption("" if stage.plane.is_whole else "True loss, with threads down to the slice")
 
     def _scenery(self, mesh: Mesh, stage: Stage) -> list[Shape]:
         theme, camera, em = self.look_style.theme, self.canvas.camera, self.look_style.em
@@ -105,7 +112,7 @@ class Surface3D(View):
         leftmost = floor[np.argmin(floor @ flat[:, 0])]
         seen = np.vstack([floor, leftmost + _UP, mesh.faces[:, 0]]) @ flat
         low, high = seen.min(axis=0), seen.max(axis=0)
-        before, after = np.array([2.6, 1.5]) * em, np.array([1.6, 1.7]) * em  # room for the axes' words
+        before, after = np.array([2.4, 1.3]) * em, np.array([1.2, 1.4]) * em  # room for the axes' words
         room = np.maximum(np.array([self.canvas.width(), self.canvas.height()]) - before - after, 10)
         scale = camera.zoom * float((room / (high - low)).min())
         self._matrix, self._offset = flat * scale, before + room / 2 - scale * (low + high) / 2
@@ -137,7 +144,7 @@ class Surface3D(View):
             edge, outward = across * np.abs(floor[0]), across @ self._matrix
             outward /= np.hypot(*outward) or 1.0
             anchor = tuple(np.clip(0.5 - outward * [0.9, 0.6], 0, 1))
-            name = stage.plane.names[axis].split(" · ")[0].removesuffix(" direction")
+            name = stage.plane.names[axis].split(" · ")[0].removesuffix(" direction").replace("direction", "dir.")
             words.append(Label(self.pixels(edge), name, theme.ink, anchor, tuple(outward * 15)))
             for value in round_ticks(box.floor[2 * axis], box.floor[2 * axis + 1], 3):
                 point = edge + np.eye(3)[axis] * box.fit(np.full(2, value), np.array(box.low))[axis]

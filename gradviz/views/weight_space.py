@@ -222,9 +222,9 @@ class WeightSpace(View):
             goal = stage.plane.project(stage.optimum)
             problem = self.session.selected.problem
             is_trough = len(problem.bowl.eigenvalues) < problem.size
-            shapes.append(Dots(goal, ink, 15, "star", name="optimum"))
+            shapes.append(Dots(goal, ink, 19, "star", name="optimum"))
             text = "one of many optima" if is_trough else "optimum"
-            shapes.append(Label(goal, text, ink, (0.5, 0), (0, 22), backed=True, yields=True))
+            shapes.append(Label(goal, text, ink, (0.5, 0), (0, 13), backed=True, yields=True))
         return shapes
 
     def _free_corner(self, snapshot: Snapshot, rect: Rect) -> tuple[int, int]:

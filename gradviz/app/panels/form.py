@@ -8,6 +8,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
+    QFormLayout,
     QGridLayout,
     QLabel,
     QLineEdit,
@@ -56,7 +57,9 @@ class Combo(QComboBox):
     def __init__(self, name: str) -> None:
         super().__init__(maxVisibleItems=40)
         having(self, accessibleName=name)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.values: list[Any] = []
         self._options: Mapping[Any, str] = {}
@@ -76,32 +79,31 @@ class Form(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.grid = QGridLayout(self)
-        self.grid.setContentsMargins(0, 0, 0, 0)
-        self.grid.setSpacing(4)
-        self.grid.setColumnMinimumWidth(0, _LABEL_WIDTH)
-        self.grid.setColumnStretch(1, 1)
-        self._rows: list[tuple[Sequence[QWidget], Applies, Callable[[], object]]] = []
+        self._layout = QFormLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(4)
+        self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._rows: list[tuple[Applies, Callable[[], object]]] = []
 
     def sync(self) -> None:
-        for widgets, applies, show_value in self._rows:
+        for place, (applies, show_value) in enumerate(self._rows):
             is_shown = bool(applies())
-            for widget in widgets:
-                if widget.isHidden() == is_shown:
-                    widget.setVisible(is_shown)
+            if self._layout.isRowVisible(place) != is_shown:
+                self._layout.setRowVisible(place, is_shown)
             if is_shown:
                 show_value()
 
     def row(
         self, label: str, widget: QWidget, show_value: Callable[[], object], tip: str = "", applies: Applies = always
     ) -> None:
-        place = self.grid.rowCount()
-        widgets = [having(QLabel(label), objectName="muted"), widget] if label else [widget]
-        for column, each in enumerate(widgets):
-            self.grid.addWidget(each, place, column, 1, 3 - len(widgets))
-            each.setToolTip(tip or each.toolTip())
-        widget.setAccessibleName(widget.accessibleName() or label)
-        self._rows.append((widgets, applies, show_value))
+        having(widget, toolTip=tip or widget.toolTip(), accessibleName=widget.accessibleName() or label)
+        if label:
+            self._layout.addRow(
+                having(QLabel(label), objectName="muted", toolTip=tip, minimumWidth=_LABEL_WIDTH), widget
+            )
+        else:
+            self._layout.addRow(widget)
+        self._rows.append((applies, show_value))
 
     def attempt(self, label: str, make: Callable[[], Experiment | None]) -> None:
         """A setting that is refused goes back to what it was."""
@@ -203,7 +205,7 @@ class Form(QWidget):
 
         slider.dragged.connect(lambda share: self.session.drag(write(round(scale[0](share), 2))))
         slider.chosen.connect(lambda share: self.attempt(label, lambda: write(round(scale[0](share), 2))))
-        self.row(label, both, show_value, tip, applies)
+        self.row(label, having(both, accessibleName=f"{label} setting"), show_value, tip, applies)
 
 
 class Panel(QWidget):

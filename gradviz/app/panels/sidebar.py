@@ -24,5 +24,5 @@ class Sidebar(QScrollArea):
         column.setSpacing(12)
         for panel in (self.data, self.model, self.runs):
             column.addWidget(panel)
-        column.addStretch()
+        column.addStretch(1)
         self.setWidget(content)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gradviz.engine.arrays import Array
-from gradviz.engine.pictures.geometry import Rect, bounding, centred
+from gradviz.engine.pictures.geometry import Rect, bounding, centred, unit
 from gradviz.engine.pictures.surface import Terrain
 
-HEIGHT = 1.25  # of the box, whose floor's longer side runs from −1 to 1
+HEIGHT = 1.05  # of the box, whose floor's longer side runs from −1 to 1
 _ROUNDEST_TROUGH = 150  # a bowl whose curvatures differ by more is drawn on a grid
 
 
@@ -37,7 +37,7 @@ class Mesh:
 
 class Camera(NamedTuple):
     azimuth: float = -0.5
-    elevation: float = 0.62
+    elevation: float = 0.66
     zoom: float = 1.0
 
     @property
@@ -57,12 +57,24 @@ class Camera(NamedTuple):
         return np.clip(0.5 + 0.5 * (seen * np.sign(seen[:, 2:])) @ np.array([-0.55, 0.55, 0.63]), 0, 1)
 
 
-def build_mesh(terrain: Terrain, frame: Rect, peak: float, points: int) -> Generator[None, None, Mesh]:
-    """A surface of about so many points, which reaches above `peak`, the highest loss worth showing."""
-    bowl = _bowl(terrain, peak, points) if terrain.problem.kind == "linear" else None
+def best_azimuth(mesh: Mesh, start: Array) -> float:
+    """From which a wide canvas shows the surface largest, with the start to one side of the far wall."""
+
+    def merit(azimuth: float) -> float:
+        basis = Camera(azimuth).basis
+        width, height = np.ptp(mesh.faces[:, 0] @ basis[:2].T, axis=0) if len(mesh.faces) else (1.0, 1.0)
+        away = -float(unit(start[:2]) @ unit(basis[2, :2]))
+        return float(width / height) - 1.5 * abs(away - 0.3)
+
+    return max((quarter * np.pi / 2 + turn for quarter in range(4) for turn in (-0.42, 0.42)), key=merit)
+
+
+def build_mesh(terrain: Terrain, frame: Rect, rim: float, peak: float, points: int) -> Generator[None, None, Mesh]:
+    """A surface of about so many points, which rises above `rim`, in a box that reaches above `peak`."""
+    bowl = _bowl(terrain, rim, points) if terrain.problem.kind == "linear" else None
     if bowl is not None:
         heights = (yield from terrain.heights(bowl.reshape(-1, 2))).reshape(bowl.shape[:2])
-        box = Box(bounding(bowl[-1], 0.02), *_range(heights, heights.max()))
+        box = Box(bounding(bowl[-1], 0.02), *_range(heights, max(heights.max(), peak)))
         vertices = box.fit(bowl, heights)
         rings = vertices[:: -max(1, (len(vertices) - 1) // 6)]
         lines = np.concatenate([rings, np.full((len(rings), 1, 3), np.nan)], axis=1).reshape(-1, 3)
@@ -80,11 +92,10 @@ def build_mesh(terrain: Terrain, frame: Rect, peak: float, points: int) -> Gener
 
 def _range(heights: Array, high: float) -> tuple[float, float]:
     low = float(heights.min())
-    low = 0.0 if 0 < low < 0.25 * high else low
     return low, float(high) if high - low > 1e-12 * abs(high) else low + (abs(low) or 1.0)
 
 
-def _bowl(terrain: Terrain, peak: float, points: int) -> Array | None:
+def _bowl(terrain: Terrain, rim: float, points: int) -> Array | None:
     """Rings × spokes × 2: each ring is a contour, which gives the bowl a clean rim."""
     problem, plane = terrain.problem, terrain.plane
     along = problem.bowl.inputs @ plane.axes.T
@@ -93,14 +104,14 @@ def _bowl(terrain: Terrain, peak: float, points: int) -> Array | None:
     if len(singular) < 2 or not singular[1] > singular[0] / np.sqrt(_ROUNDEST_TROUGH):
         return None
     centre = right.T @ (left.T @ residual / singular)
-    depth = peak - problem.losses(plane.lift(centre[None]) - terrain.shift)[0]
-    if not depth > 1e-9 * abs(peak):
+    depth = rim - problem.losses(plane.lift(centre[None]) - terrain.shift)[0]
+    if not depth > 1e-9 * abs(rim):
         return None
     radius = np.sqrt(2.3 * depth / (problem.gain * problem.row_share))
     rings = 6 * max(1, round(np.sqrt(points / 3.5) / 6))
     angle = np.linspace(0, 2 * np.pi, max(24, points // rings) + 1)
-    rim = np.column_stack([np.cos(angle), np.sin(angle)]) * (radius / singular) @ right
-    return centre + np.linspace(0, 1, rings + 1)[:, None, None] * rim
+    outline = np.column_stack([np.cos(angle), np.sin(angle)]) * (radius / singular) @ right
+    return centre + np.linspace(0, 1, rings + 1)[:, None, None] * outline
 
 
 def _mesh(box: Box, vertices: Array, lines: Array, cut: bool) -> Mesh:

@@ -90,11 +90,11 @@ def choose_plane(
             anchor,
             vectors[[max(1, rank - 1), 0]],
             names,
-            f"A slice along two Hessian eigenvectors, {through}",
+            f"A slice {through}, along two Hessian eigenvectors",
         )
     axes, share = _principal_directions(paths - anchor)
-    caption = f"A slice along the paths' two main directions ({share:.0%} of their spread), {through}"
-    return Plane(anchor, axes, ("first main direction", "second main direction"), caption)
+    caption = f"A slice {through}, along the paths' main directions ({share:.0%})"
+    return Plane(anchor, axes, ("direction 1", "direction 2"), caption)
 
 
 def _principal_directions(offsets: Array) -> tuple[Array, float]:
@@ -118,5 +118,5 @@ def frame_around(landmarks: Array, goal: Array | None, paths: Sequence[Array]) -
     if longest <= 1e-12 * norm(high):
         return centred(high, np.full(2, 2 * (norm(high) or 1.0)))
     box = bounding(points)
-    roomy = 1.16 if goal is not None else 1.5
+    roomy = 1.26 if goal is not None else 1.5
     return centred(box.centre, np.maximum(high - low, 0.4 * longest) * roomy)

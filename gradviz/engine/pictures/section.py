@@ -8,10 +8,11 @@ import contourpy
 import numpy as np
 
 from gradviz.engine.arrays import Array, norm
-from gradviz.engine.pictures.geometry import Line, Rect, bounding
+from gradviz.engine.pictures.geometry import Line, Rect, bounding, unit
 from gradviz.engine.problem import Problem
 
 _HIDDEN_LINES = 24
+_FITTED_ROWS = 4000
 
 
 class Regions(NamedTuple):
@@ -20,24 +21,54 @@ class Regions(NamedTuple):
     boundary: Array  # broken by rows of NaN
 
 
-class Section:
-    """Features that are not on an axis are held at their means."""
+def _telling_features(inputs: Array, targets: Array, wanted: int) -> list[int]:
+    """One by one, the feature that explains most of what the others have left of the targets."""
+    chosen: list[int] = []
+    for _ in range(wanted):
+        power = np.einsum("ij,ij->j", inputs, inputs)
+        gain = np.sum((inputs.T @ targets) ** 2, axis=1) / np.maximum(power, 1e-9)
+        gain[chosen] = -1.0
+        chosen.append(int(gain.argmax()))
+        best = unit(inputs[:, chosen[-1]])
+        inputs = inputs - np.outer(best, best @ inputs)
+    return sorted(chosen)
 
-    def __init__(self, problem: Problem, features: tuple[int, int]) -> None:
+
+def _evened(values: Array) -> tuple[Array, Array, Array]:
+    """Centred and of like size, with the centres and the sizes."""
+    centre = values.mean(axis=0)
+    size = np.abs(values - centre).max(axis=0)
+    size[size <= 1e-14 * np.abs(centre)] = np.inf  # a constant column becomes zero
+    return (values - centre) / size, centre, size
+
+
+class Section:
+    """A feature that is not on an axis takes the value to expect of it there, by least squares on those
+    that are. Held at its mean instead, it would put the boundary far from the points that it divides."""
+
+    def __init__(self, problem: Problem, features: tuple[int, int] | None) -> None:
         self.problem, dataset = problem, problem.dataset
-        count = len(dataset.features)
+        count, every = len(dataset.features), slice(None, None, 1 + problem.rows // _FITTED_ROWS)
         self.is_map = problem.classes is not None and count > 1  # rather than a graph of the target
-        across, up = (
-            index if index < count else usual for index, usual in zip(features, (0, min(1, count - 1)), strict=True)
-        )
-        self.features = (across, up) if self.is_map else (across,)
-        vertical = dataset.inputs[:, up] if self.is_map else problem.targets[:, -1]
-        self.points = np.column_stack([dataset.inputs[:, across], vertical])
+        even, self._means, sizes = _evened(dataset.inputs[every])
+        axes = 1 + self.is_map
+        if features and max(features[:axes]) < count:
+            self.features = features[:axes]
+        else:
+            self.features = tuple(_telling_features(even, _evened(problem.targets[every])[0], axes))
+        on_axes = list(self.features)
+        fit = np.linalg.lstsq(even[:, on_axes], even, rcond=1e-10)[0]
+        self._trend = fit / sizes[on_axes, None] * np.where(np.isinf(sizes), 0.0, sizes)  # axes × features
+        self._trend[:, on_axes] = 0.0
+        for axis, feature in enumerate(on_axes):
+            self._trend[axis, feature] = feature not in on_axes[:axis]
+        vertical = dataset.inputs[:, on_axes[1]] if self.is_map else problem.targets[:, -1]
+        self.points = np.column_stack([dataset.inputs[:, on_axes[0]], vertical])
         self.frame = bounding(self.points, 0.09 if len(self.points) > 8 else 0.3)
         names = [name.replace("_", " ") for name in (*dataset.features, dataset.target_names[-1])]
-        self.names = (names[across], names[up if self.is_map else -1])
+        self.names = (names[on_axes[0]], names[on_axes[1] if self.is_map else -1])
         self.held = [name for i, name in enumerate(names[:-1]) if i not in self.features]
-        self.means = dataset.inputs.mean(axis=0)
+        self._coding = problem.coding
         self._last_regions: tuple[object, Regions] | None = None
 
     def of(self, problem: Problem) -> "Section":
@@ -49,27 +80,22 @@ class Section:
         return other
 
     @cached_property
-    def emptiest_corner(self) -> tuple[int, int]:
-        """Counted from the top left."""
+    def emptiest_corner(self) -> tuple[float, float]:
+        """Counted from the top left; or the middle of the top, where the corners are taken."""
         x, y = ((self.points[:5000] - self.frame.low) / self.frame.size).T
-        return min(
-            ((1, 0), (0, 0), (1, 1), (0, 1)), key=lambda c: np.sum((abs(x - c[0]) < 0.33) & (abs(1 - y - c[1]) < 0.3))
-        )
+        places = ((1, 0), (0, 0), (1, 1), (0, 1), (0.5, 0))
+        return min(places, key=lambda c: np.sum((abs(x - 0.15 - 0.7 * c[0]) < 0.18) & (abs(1 - y - c[1]) < 0.3)))
 
     @property
     def caption(self) -> str:
         if not self.held:
             return ""
-        which = " and ".join(self.held) if len(self.held) <= 2 else f"the other {len(self.held)} features"
-        judged = "mistakes" if self.is_map else "residuals"
-        return f"Drawn with {which} at the mean; {judged} use every feature"
+        which = self.held[0] if len(self.held) == 1 else f"{len(self.held)} other features"
+        return f"Lines take {which} as expected at each spot; {'mistakes' if self.is_map else 'residuals'} are exact"
 
     def rows_at(self, points: Array) -> Array:
         """Features in their own units, for points of the picture."""
-        rows = np.tile(self.means, (len(points), 1))
-        for axis, feature in reversed(list(enumerate(self.features))):
-            rows[:, feature] = points[:, axis]
-        return rows
+        return self._means + (points[:, : len(self.features)] - self._means[list(self.features)]) @ self._trend
 
     def inputs_at(self, points: Array) -> Array:
         return self.problem.scaler.apply(self.rows_at(points))
@@ -81,11 +107,7 @@ class Section:
 
     def line(self, weights: Array, level: float | None = None) -> Line:
         """Where one unit's net input is at a level: by default a neuron's decision boundary."""
-        original = self.problem.scaler.to_original(weights)
-        slopes = original[int(self.problem.model.bias) :]
-        normal = np.zeros(2)
-        for axis, feature in enumerate(self.features):
-            normal[axis] = 0.0 if feature in self.features[:axis] else slopes[feature]
+        normal = self._trend @ self.problem.scaler.to_original(weights)[int(self.problem.model.bias) :]
         at_origin = float(self.inputs_at(np.zeros((1, 2)))[0] @ weights)
         return Line(normal, at_origin - (self._level if level is None else level))
 
@@ -97,7 +119,8 @@ class Section:
         """The output along the horizontal feature."""
         xs = np.linspace(rect.left, rect.right, 2 if self.problem.kind == "linear" else 200)
         outputs = self.problem.outputs(weights, self.inputs_at(np.column_stack([xs, xs])))
-        return np.column_stack([xs, outputs[:, -1]])
+        (low, high), (shown_low, shown_high) = self.problem.coding, self._coding  # another model codes otherwise
+        return np.column_stack([xs, shown_low + (outputs[:, -1] - low) * (shown_high - shown_low) / (high - low)])
 
     def regions(self, weights: Array, rect: Rect) -> Regions:
         if not self._last_regions or self._last_regions[0] != (weights.tobytes(), rect):

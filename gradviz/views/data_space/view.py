@@ -35,9 +35,10 @@ class DataSpace(View):
         self._thinned: tuple[object, Array, Array] = (None, np.empty(0, int), np.empty((0, 0)))
 
     def _choose(self, axis: int, feature: int) -> None:
-        features = list(self.session.look.features)
-        features[axis] = feature
-        self.session.set_look(features=tuple(features))
+        section = self.session.snapshot.section if self.session.snapshot else None
+        if section:
+            across, up = section.features[0], section.features[-1]
+            self.session.set_look(features=(across, feature) if axis else (feature, up))
 
     def draw_nothing(self) -> None:
         super().draw_nothing()
@@ -71,7 +72,13 @@ class DataSpace(View):
             wrong = rows[problem.decide(outputs) != problem.labels[rows]]
             size = 1.6 * self._point_size(len(rows))
             marks = Dots(
-                section.points[wrong], self.look_style.theme.alarm, size, ring=1.0, halo=False, name="mistakes"
+                section.points[wrong],
+                self.look_style.theme.alarm,
+                size,
+                ring=1.0,
+                halo=False,
+                name="mistakes",
+                opacity=0.75,
             )
             entries.append(Entry("mistake", marks.colour, "o", ring=1.0))
             shapes += [*self._regions(section, own, rect), marks] if section.is_map else [marks]

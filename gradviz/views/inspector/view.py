@@ -1,11 +1,14 @@
 """The inspector's card, and its quiz mode."""
 
+from PySide6.QtGui import QResizeEvent
+
 from gradviz.viewmodel import figures
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.inspector.worked import Worked
 from gradviz.views.kit.controls import TextSwitch
 from gradviz.views.kit.page import PageView
+from gradviz.views.kit.style import Style
 
 _DIGITS = (3, 4, 6, 9)
 
@@ -29,6 +32,16 @@ class Inspector(PageView):
         self.digits = digits
         self.session.schedule_redraw()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle(self.look_style)
+        self.session.schedule_redraw()
+
+    def restyle(self, style: Style) -> None:
+        """The figures grow to fill a roomy card."""
+        super().restyle(style)
+        room = min(self.width() / (29 * style.em), self.height() / (17 * style.em))
+        self.page.setFont(style.font(min(1.3, max(0.96, room))))
+
     def draw(self, snapshot: Snapshot) -> None:
         session, own = self.session, self.session.selected
         step, weight = figures.worked_step(session, own), min(session.look.weight, own.problem.size - 1)
@@ -40,5 +53,5 @@ class Inspector(PageView):
         worked = Worked(step, weight, self.digits, session.is_quizzing, self.look_style.theme, self.colour(own))
         names = {} if worked.in_vectors else dict(enumerate(own.problem.weight_names))
         self.weight_choice.offer(names, weight, own.problem.weight_symbols[weight])
-        self.title.setText(f"{'Last' if own.is_at_end else 'Next'} update · {own.name}")
+        self.title.show_text(f"{'Last' if own.is_at_end else 'Next'} update · {own.name}")
         self.set_html(worked.html())

@@ -7,7 +7,7 @@ import numpy as np
 
 from gradviz.engine.arrays import Array
 from gradviz.engine.explain import Step
-from gradviz.views.kit.numbers import number, vector
+from gradviz.views.kit.numbers import number, typeset, vector
 from gradviz.views.kit.page import escaped, italic, table
 from gradviz.views.kit.style import Theme
 
@@ -66,10 +66,10 @@ class Worked:
         if numbers and not hidden and numbers != result:
             raised = escaped(numbers).replace("^[", "<sup>").replace("]^", "</sup>")
             parts.append(f'<span style="color:{self.theme.muted}">{raised}</span>')
+        if result.count(",") < 3:  # a short vector stays on one line
+            result = result.replace(" ", "&nbsp;")
         if result:
-            parts.append(
-                f'<b style="color:{self.colour}">?</b>' if hidden else f"<b>{result.replace(' ', '&nbsp;')}</b>"
-            )
+            parts.append(f'<b style="color:{self.colour}">?</b>' if hidden else f"<b>{result}</b>")
         return f'<div style="margin-top:2px; margin-left:14px; text-indent:-14px">{" =&nbsp;".join(parts)}</div>'
 
     def _givens(self, **given: str) -> str:
@@ -80,7 +80,9 @@ class Worked:
         step, problem = self.step, self.problem
         weights, rate = vector(step.before, self.digits), self._number(step.rate)
         if problem.variables:
-            yield self._line(f"f = {problem.model.formula}", result=self._number(problem.loss(step.before)))
+            yield self._line(
+                f"f = {typeset(problem.model.formula or '')}", result=self._number(problem.loss(step.before))
+            )
             yield self._givens(w=weights, η=rate)
         elif self.is_one_row:
             x, t = vector(step.inputs[0], self.digits), vector(step.targets[0], self.digits)

@@ -53,3 +53,11 @@ def read_numbers(text: str, count: int) -> list[float]:
         if not _NUMBER.fullmatch(part) or math.isinf(float(part)):
             raise InputError(f"'{part}' is not a number")
     return [float(part) for part in parts]
+
+
+def typeset(formula: str) -> str:
+    """A typed formula with real minus signs, dots and whole powers."""
+    raised = re.sub(
+        r"\s*(?:\^|\*\*)\s*(\d+)(?![\d.eE]|\s*(?:\^|\*\*))", lambda power: power[1].translate(_RAISED), formula
+    )
+    return re.sub(r"\s*\*\s*", "·", raised.replace("**", "^")).replace("-", "−")

@@ -91,6 +91,17 @@ def _marker_pixmap(symbol: str, size: float, colour: str, ring: float, halo: str
     return pixmap
 
 
+def _shortened(text: str, metrics: QFontMetricsF, room: float) -> str:
+    """A name gives way before the figures that follow it."""
+    if metrics.horizontalAdvance(text) <= room:
+        return text
+    name, colon, figures = text.rpartition(": ")
+    left = room - metrics.horizontalAdvance(colon + figures)
+    if left < 2.5 * metrics.height():
+        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    return metrics.elidedText(name, Qt.TextElideMode.ElideRight, left) + colon + figures
+
+
 class Brush:
     """Paints shapes through one mapping."""
 
@@ -253,7 +264,7 @@ class Brush:
         line, indent = metrics.height() + scale, 22 * scale
         entries = shape.entries[: max(1, int((self.mapping.height - 8) / line))]
         room = self.mapping.width - indent - 16
-        texts = [metrics.elidedText(entry.text, Qt.TextElideMode.ElideMiddle, room) for entry in entries]
+        texts = [_shortened(entry.text, metrics, room) for entry in entries]
         if not texts:
             return
         # In steps, so that the box does not flicker with the figures in it.

@@ -143,7 +143,7 @@ class Plot(pg.GraphicsView):
         self._labels, metrics = wanted, QFontMetrics(style.font(0.92))
         self._axes["left"].setWidth(round((4.3 if up else 0.6) * style.em))
         self._axes["bottom"].setHeight(round((2.65 if across else 1.4) * style.em))
-        rooms = (self.box.width(), self.box.height() + 2 * style.em)
+        rooms = (self.box.width(), self.box.height() + 0.5 * style.em)
         for axis, name, is_log, room in zip(self._axes.values(), (across, up), log, rooms, strict=True):
             axis.is_log, axis.is_whole = is_log, whole and axis.orientation == "bottom"
             axis.setLabel(

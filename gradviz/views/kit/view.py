@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
@@ -29,6 +29,31 @@ def plain_label(text: str = "", wrap: bool = False, role: str = "") -> QLabel:
     return label
 
 
+class _Title(QLabel):
+    """Where the header is narrow it drops the run's name, and only then letters."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.whole = ""
+        self.show_text(text)
+
+    def show_text(self, text: str) -> None:
+        if text != self.whole:
+            self.whole = text
+            self._fit()
+
+    def _fit(self) -> None:
+        metrics = self.fontMetrics()
+        text = self.whole if metrics.horizontalAdvance(self.whole) <= self.width() else self.whole.split(" · ")[0]
+        self.setText(metrics.elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange) and hasattr(self, "whole"):
+            self._fit()
+        return super().event(event)
+
+
 class View(QFrame):
     """A function of the session: `draw` is called whenever anything that it could show has changed."""
 
@@ -39,7 +64,7 @@ class View(QFrame):
         having(self, objectName="card")
         self.session, self.look_style = session, Style()
         self.pictures: list[Plot | Canvas] = []
-        self.title, self.caption = plain_label(VIEWS[self.name].title), plain_label(wrap=True, role="muted")
+        self.title, self.caption = _Title(VIEWS[self.name].title), plain_label(wrap=True, role="muted")
         self.tools = QWidget()
         self._tool_row = QHBoxLayout(self.tools)
         self._tool_row.setContentsMargins(0, 0, 0, 0)
@@ -62,6 +87,7 @@ class View(QFrame):
         self.caption.hide()
         self.setAccessibleName(VIEWS[self.name].title)
         self.setMinimumSize(150, 110)
+        self._scene = session.scenes_entered
         session.redraw.connect(self.refresh)
 
     def add(self, picture: P, stretch: int = 1) -> P:
@@ -86,7 +112,7 @@ class View(QFrame):
             picture.restyle(style)
 
     def set_title(self, moment: Moment) -> None:
-        self.title.setText(f"{VIEWS[self.name].title} · {moment.name}")
+        self.title.show_text(f"{VIEWS[self.name].title} · {moment.name}")
 
     def set_caption(self, *sentences: str) -> None:
         text = ". ".join(filter(None, sentences))
@@ -98,6 +124,9 @@ class View(QFrame):
         if not self.isVisible():
             return
         snapshot = self.session.snapshot
+        if self._scene != self.session.scenes_entered:
+            self._scene = self.session.scenes_entered
+            self.reset_zoom()
         if snapshot and VIEWS[self.name].applies(snapshot.plans[snapshot.selected]):
             self.draw(snapshot)
         else:
