@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFontMetricsF, QGuiApplication, QImage, QPainter, QPen, QPixmap, QPolygonF, QTransform
 
 from gradviz.engine.arrays import Array
 from gradviz.engine.pictures.geometry import Rect
@@ -138,7 +138,8 @@ class Brush:
             return
         if len(pieces) > 64 and np.abs(pieces[:, 2:] - pieces[:, :2]).sum() > _THICK_INK * self.style.scale:
             width = 0.0
-        pen = QPen(QColor(colour), width or (0.0 if self._on_screen else 0.8))
+        is_magnified = self._ratio > 1.6 * QGuiApplication.primaryScreen().devicePixelRatio()  # a hairline would fade
+        pen = QPen(QColor(colour), width or (0.0 if self._on_screen and not is_magnified else 0.8))
         if dashed or not self._on_screen:
             pen.setDashPattern([4, 3] if dashed else [])
             pen.setCapStyle(Qt.PenCapStyle.FlatCap)

@@ -126,7 +126,7 @@ class Plot(pg.GraphicsView):
         for axis in self._axes.values():
             axis.em = style.em
             axis.setStyle(tickFont=style.font(0.85), tickLength=3, tickTextOffset=2, hideOverlappingLabels=False)
-            axis.setPen(style.theme.contour)
+            axis.setPen(style.theme.contour, cosmetic=False)  # so that it grows with an exported picture
             axis.setTextPen(style.theme.muted)
             axis.label.setFont(style.font(0.92))
 
