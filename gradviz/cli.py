@@ -17,7 +17,8 @@ _OVERVIEW = """\
 gradviz [FILE]              open the window: on a table, an experiment, or the opening demonstration
 gradviz train FILE          train with no window
 gradviz render FILE --out F draw a picture or a film with no display
-gradviz lessons             list the lessons; lesson:NAME serves as FILE"""
+gradviz lessons             list the lessons; lesson:NAME serves as FILE
+gradviz warm-up             compile the common models and rules now, not at their first use"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -136,6 +137,15 @@ def _lessons(arguments: Sequence[str]) -> None:
     print(*(f"{lesson.name:<{width}}  {lesson.title}" for lesson in lessons), sep="\n")
 
 
+def _warm_up(arguments: Sequence[str]) -> None:
+    _Parser(prog="gradviz warm-up", description="Compile the common models and rules.").parse_args(arguments)
+
+    from gradviz.app.warm_up import warm_up
+
+    with _progress("compiling") as progress:
+        warm_up(progress)
+
+
 def _window(arguments: Sequence[str]) -> None:
     parser = _Parser(prog="gradviz", description=_OVERVIEW, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", nargs="?", metavar="FILE", help=_FILE_HELP)
@@ -152,7 +162,7 @@ def _window(arguments: Sequence[str]) -> None:
     open_window(options.file)
 
 
-_COMMANDS = {"train": _train, "render": _render, "lessons": _lessons}
+_COMMANDS = {"train": _train, "render": _render, "lessons": _lessons, "warm-up": _warm_up}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -3,8 +3,10 @@
 import gc
 import os
 import sys
+from importlib.resources import files
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from gradviz.app import theme
@@ -28,6 +30,7 @@ def prepare(app: QApplication) -> None:
     app.setOrganizationName("gradviz")
     app.setApplicationName("gradviz")
     app.setDesktopFileName("gradviz")
+    app.setWindowIcon(QIcon(str(files("gradviz.resources") / "icons" / "gradviz.svg")))
     theme.prepare(app)
 
 

@@ -1,0 +1,42 @@
+"""Filling numba's disk cache ahead of time, so that nobody waits for a compilation in class."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gradviz.app.presets import DEMONSTRATION, PRESETS
+from gradviz.engine import edits
+from gradviz.engine.experiment import Experiment
+from gradviz.engine.history import begin, train_in_chunks
+from gradviz.engine.plan import plan_runs
+from gradviz.engine.rules import RULES
+from gradviz.files.builtin import lesson_names
+from gradviz.files.documents import open_document
+
+
+def common_experiments() -> list[Experiment]:
+    """The opening demonstration, the Data list, every rule on the demonstration, and the lessons."""
+    opening = DEMONSTRATION.scenes[0].experiment
+    presets = [preset.applied_to(opening) for group in PRESETS.values() for preset in group]
+    rules = [name for name, rule in RULES.items() if opening.model.kind in rule.kinds]
+    return [
+        opening,
+        *(each for each in presets if not (each.data and each.data.table and not len(each.data.table.values))),
+        *(opening.but(runs=(edits.with_rule(opening.runs[1], name),)) for name in rules),
+        *(scene.experiment for name in lesson_names() for scene in open_document(f"lesson:{name}").scenes),
+    ]
+
+
+def compile_kernels_of(experiment: Experiment) -> None:
+    """Those that the window calls. The first chunk of a run compiles as much as the whole."""
+    for plan in plan_runs(experiment):
+        next(train_in_chunks(begin(plan)), None)
+        plan.problem.outputs(plan.start_weights)
+        plan.problem.gradient(plan.start_weights, np.zeros(1))
+
+
+def warm_up(progress: Callable[[float], object]) -> None:
+    experiments = common_experiments()
+    for done, experiment in enumerate(experiments, 1):
+        compile_kernels_of(experiment)
+        progress(done / len(experiments))
