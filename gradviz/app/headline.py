@@ -1,12 +1,17 @@
-"""The experiment's title, and a sentence on what to watch."""
+"""The experiment's title and what to watch; in a lesson, the scene's words."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout, QWidget
 
+from gradviz.app.lessons.narration import Narration
+from gradviz.app.lessons.scene_bar import is_lesson
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having
 from gradviz.views.kit.style import Style
 from gradviz.views.kit.view import plain_label
+
+_LONGEST_TITLE = 300
 
 
 def describe(session: Session) -> str:
@@ -33,18 +38,48 @@ def describe(session: Session) -> str:
     return f"Learning {aim} by {inputs}, on {problem.rows:,} row{'s' * (problem.rows > 1)}."
 
 
+class _Titles(QWidget):
+    """The scene's title and then the lesson's, on one line. The lesson's gives way first."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene, self.lesson = plain_label(), plain_label(role="muted")
+        self._texts = ("", "")
+        for label in (self.scene, self.lesson):
+            label.setParent(self)
+
+    def set_texts(self, *texts: str) -> None:
+        scene, lesson = (" ".join(text[:_LONGEST_TITLE].split()) for text in texts)
+        self._texts = (scene, lesson)
+        self.fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
+
+    def fit(self) -> None:
+        large, left = self.scene.fontMetrics(), 0
+        self.setFixedHeight(large.height())
+        for label, text in zip((self.scene, self.lesson), self._texts, strict=True):
+            metrics, room = label.fontMetrics(), max(0, self.width() - left)
+            label.setText(metrics.elidedText(text, Qt.TextElideMode.ElideRight, room))
+            label.setGeometry(left, large.ascent() - metrics.ascent(), room, metrics.height())
+            left += metrics.horizontalAdvance(label.text()) + large.height() * 2 // 3
+
+
 class Headline(QWidget):
     def __init__(self, session: Session, views_menu: QMenu | None = None) -> None:
-        """Without a menu it has no controls, as in an exported picture."""
+        """Without a menu it has no controls and sets no task, as in an exported picture."""
         super().__init__()
-        self.session = session
-        self.title, self.sentence = plain_label(), plain_label(wrap=True, role="muted")
-        words, row = QVBoxLayout(), QHBoxLayout(self)
-        words.setSpacing(0)
-        words.addWidget(self.title)
-        words.addWidget(self.sentence)
-        row.setContentsMargins(4, 0, 0, 0)
-        row.addLayout(words, 1)
+        self.session, self._is_live, self._style = session, views_menu is not None, Style()
+        self._titles, self.narration = _Titles(), Narration(session, "headline")
+        self.title, self.lesson = self._titles.scene, self._titles.lesson
+        self.sentence, self.task = self.narration.text, self.narration.task
+        self._top, column = QHBoxLayout(), QVBoxLayout(self)
+        self._top.addWidget(self._titles, 1)
+        column.setContentsMargins(4, 0, 0, 0)
+        column.setSpacing(1)
+        column.addLayout(self._top)
+        column.addWidget(self.narration)
         if views_menu:
             button = having(
                 QToolButton(), text="Views ▾", toolTip="Choose the views on the board", accessibleName="Views"
@@ -52,13 +87,29 @@ class Headline(QWidget):
             button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.setMenu(views_menu)
-            row.addWidget(button, 0, Qt.AlignmentFlag.AlignBottom)
+            self._top.addWidget(button)
+        self._top.setSpacing(8)
         session.settings_changed.connect(self.sync)
 
+    def add_controls(self, controls: QWidget) -> None:
+        self._top.insertWidget(1, controls)
+        self.restyle(self._style)
+
     def restyle(self, style: Style) -> None:
-        self.title.setFont(style.font(1.3, bold=True))
-        self.sentence.setFont(style.font(1.04))
+        self._style = style
+        for control in (*self.findChildren(QToolButton), *self.findChildren(QLabel)):
+            control.setFont(style.font())
+            if isinstance(control, QToolButton):
+                control.setIconSize(QSize(18, 18) * style.scale)
+        self.title.setFont(style.font(1.4, bold=True))
+        self.lesson.setFont(style.font(1.04))
+        self._titles.fit()
+        self.narration.restyle(style)
 
     def sync(self) -> None:
-        self.title.setText(self.session.experiment.title or "Untitled experiment")
-        self.sentence.setText(self.session.editor.scene.text or describe(self.session))
+        document, place = self.session.editor.state
+        in_lesson = is_lesson(document)
+        untitled = "Untitled scene" if in_lesson else "Untitled experiment"
+        self._titles.set_texts(self.session.experiment.title or untitled, document.lesson or "")
+        words = [(scene.text, scene.task if self._is_live else "") for scene in document.scenes]
+        self.narration.tell(words, place, in_lesson, describe(self.session))

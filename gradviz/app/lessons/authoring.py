@@ -1,0 +1,89 @@
+"""Building a lesson out of what is in the window. Each change is one step of undo."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gradviz.app.lessons.originals import Originals
+from gradviz.files.document import Document, Scene
+from gradviz.files.table_source import INLINE_CELLS
+from gradviz.viewmodel.editor import State
+from gradviz.viewmodel.session import Session
+
+UNTITLED = "Untitled lesson"
+
+
+class Draft(NamedTuple):
+    """A scene that is being worded."""
+
+    source: Scene
+    title: str
+    text: str
+    task: str
+    plays: bool  # up to its cursor, rather than opening there
+
+    @classmethod
+    def of(cls, scene: Scene) -> "Draft":
+        return cls(scene, scene.experiment.title, scene.text, scene.task, _plays(scene))
+
+    def applied_to(self, scene: Scene) -> Scene:
+        if self.title != scene.experiment.title:
+            scene = scene.but(experiment=scene.experiment.but(title=self.title))
+        if self.plays != _plays(scene):
+            look = scene.look
+            stretch = (None, look.cursor or None) if self.plays else (look.play_to or 0.0, None)
+            scene = scene.but(look=look.but(cursor=stretch[0], play_to=stretch[1]))
+        return scene.but(text=self.text, task=self.task)
+
+
+def _plays(scene: Scene) -> bool:
+    return scene.look.cursor is None or scene.look.play_to is not None
+
+
+def needs_side_file(document: Document) -> bool:
+    """Whether a table is too large to be saved inside the lesson's file."""
+    tables = (scene.experiment.data.table for scene in document.scenes if scene.experiment.data)
+    return any(table is not None and not table.builtin and table.values.size > INLINE_CELLS for table in tables)
+
+
+class Author:
+    def __init__(self, session: Session, originals: Originals) -> None:
+        self._session, self._editor, self._originals = session, session.editor, originals
+
+    def add_scene(self) -> None:
+        """The first makes the experiment a lesson. Later ones take the changes, and leave their source as it was."""
+        document, place = self._editor.state
+        scenes, new = list(document.scenes), self._on_show()
+        if document.lesson is None and len(scenes) == 1:
+            scenes = [new]
+        else:
+            new = new.but(text="", task="")
+            scenes[place : place + 1] = [self._originals.of(scenes[place]), new]
+            self._originals.note(scenes[place], scenes[place])
+            place += 1
+        self._originals.note(new, new)
+        lesson = document.but(scenes=tuple(scenes), lesson=document.lesson or UNTITLED)
+        self._editor.commit("add a scene", State(lesson, place), enter=True)
+
+    def keep_scene(self) -> None:
+        """With its settings, views and cursor as they are now."""
+        scene = self._on_show()
+        self._originals.note(scene, scene)
+        self._editor.commit_scene("keep the scene", scene, enter=True)
+        self._originals.note(self._editor.scene, self._editor.scene)  # an equal scene is not committed
+
+    def rewrite(self, title: str, summary: str, drafts: Sequence[Draft], place: int) -> None:
+        scenes = tuple(draft.applied_to(draft.source) for draft in drafts)
+        lesson = Document(scenes, title.strip() or UNTITLED, summary.strip())
+        if lesson == self._editor.document:
+            if place != self._editor.state.place:
+                self._editor.go_to(place)
+            return
+        originals = [draft.applied_to(self._originals.of(draft.source)) for draft in drafts]
+        for scene, original in zip(scenes, originals, strict=True):
+            self._originals.note(scene, original)
+        is_another = drafts[place].source is not self._editor.scene or scenes[place].look != self._editor.scene.look
+        self._editor.commit("edit the lesson", State(lesson, place), enter=is_another)
+
+    def _on_show(self) -> Scene:
+        scene = self._session.current_scene()
+        return scene.but(look=scene.look.but(views=self._session.views))

@@ -1,0 +1,112 @@
+"""The lessons as pictures to choose from."""
+
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gradviz.files.lessons import Lesson, list_lessons
+from gradviz.views.kit.controls import having
+from gradviz.views.kit.style import Style
+from gradviz.views.kit.view import plain_label
+
+THUMBNAIL_ASPECT = 16 / 9
+_COLUMNS, _ROWS = 5, 3
+_CARD = QSize(218, 176)  # at the normal text size
+Index = QModelIndex | QPersistentModelIndex
+
+
+class _Cards(QStyledItemDelegate):
+    def __init__(self, parent: QWidget, lessons: list[Lesson], style: Style) -> None:
+        super().__init__(parent)
+        self._style, self._lessons, self._pictures = style, lessons, [QPixmap() for _ in lessons]
+        for picture, lesson in zip(self._pictures, lessons, strict=True):
+            picture.loadFromData(lesson.thumbnail())
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return _CARD * self._style.scale
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        theme, place = self._style.theme, index.row()
+        is_chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+        card = QRectF(option.rect).adjusted(4.5, 4.5, -4.5, -4.5)
+        frame = card.adjusted(6, 6, -6, 0)
+        frame.setHeight(frame.width() / THUMBNAIL_ASPECT)
+        painter.save()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setPen(QPen(QColor(theme.accent if is_chosen else theme.rule), 2.5 if is_chosen else 1))
+        painter.setBrush(QColor(theme.paper))
+        painter.drawRoundedRect(card, 8, 8)
+        painter.drawPixmap(frame, self._pictures[place], QRectF(self._pictures[place].rect()))
+        words = QRectF(frame.bottomLeft(), card.bottomRight()).adjusted(3, 5, -5, 0)
+        painter.setFont(self._style.font(0.98, bold=True))
+        painter.setPen(QColor(theme.muted))
+        painter.drawText(words, str(place + 1))
+        painter.setPen(QColor(theme.ink))
+        painter.drawText(words.adjusted(1.6 * self._style.em, 0, 0, 0), self._lessons[place].title)
+        painter.restore()
+
+
+class Gallery(QDialog):
+    chosen = Signal(str)  # a lesson's name
+
+    def __init__(self, parent: QWidget, style: Style, after: str | None = None) -> None:
+        """The lesson that follows the one titled `after` is offered first."""
+        super().__init__(parent)
+        having(self, windowTitle="Lessons", accessibleName="Lesson gallery")
+        self.lessons = list_lessons()
+        self.cards = having(
+            QListWidget(),
+            accessibleName="Lessons",
+            viewMode=QListWidget.ViewMode.IconMode,
+            movement=QListWidget.Movement.Static,
+            resizeMode=QListWidget.ResizeMode.Adjust,
+            mouseTracking=True,
+            styleSheet="QListWidget { background: transparent; border: none; }",
+        )
+        self.cards.setItemDelegate(_Cards(self.cards, self.lessons, style))
+        for lesson in self.lessons:
+            QListWidgetItem(lesson.title, self.cards).setData(Qt.ItemDataRole.AccessibleDescriptionRole, lesson.summary)
+        self.summary = having(plain_label(wrap=True), font=style.font(1.08), minimumHeight=3 * style.em, indent=6)
+        close = having(QPushButton("Close"), accessibleName="Close", autoDefault=False)
+        begin = having(QPushButton("Begin"), accessibleName="Begin the lesson", default=True)
+        foot, page = QHBoxLayout(), QVBoxLayout(self)
+        foot.addWidget(self.summary, 1)
+        foot.addWidget(close)
+        foot.addWidget(begin)
+        page.addWidget(self.cards, 1)
+        page.addLayout(foot)
+        self.cards.currentRowChanged.connect(lambda row: self.summary.setText(self.lessons[row].summary))
+        self.cards.itemEntered.connect(self.cards.setCurrentItem)
+        self.cards.itemClicked.connect(self.accept)
+        self.cards.installEventFilter(self)
+        begin.clicked.connect(self.accept)
+        close.clicked.connect(self.reject)
+        self.accepted.connect(lambda: self.chosen.emit(self.lessons[self.cards.currentRow()].name))
+        titles = [lesson.title for lesson in self.lessons]
+        self.cards.setCurrentRow((titles.index(after) + 1) % len(titles) if after in titles else 0)
+        self.cards.setFocus()
+        card = _CARD * style.scale
+        self.resize(
+            QSize(_COLUMNS * card.width() + 40, _ROWS * card.height() + 3 * style.em + 40).boundedTo(parent.size())
+        )
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A clicker has two keys: forward begins the lesson on offer, and back returns."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            answers: dict[int, bool] = {Qt.Key.Key_PageDown: True, Qt.Key.Key_Enter: True, Qt.Key.Key_Return: True}
+            if (answer := (answers | {Qt.Key.Key_PageUp: False}).get(event.key())) is not None:
+                if not event.isAutoRepeat():
+                    self.accept() if answer else self.reject()
+                return True
+        return False
