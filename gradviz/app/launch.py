@@ -10,15 +10,16 @@ from gradviz.engine.errors import InputError
 from gradviz.files.document import Document
 
 if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
     from gradviz.app.window import MainWindow
 
 _WITHOUT_A_WINDOW = "'gradviz train FILE' and 'gradviz render FILE --out picture.png' work without one"
 
 
-def _require_display() -> None:
+def _has_display() -> bool:
     is_desktop = sys.platform in ("win32", "darwin")
-    if not (is_desktop or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise InputError(f"there is no display to open a window on; {_WITHOUT_A_WINDOW}")
+    return is_desktop or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
 
 
 def _open_at_launch(window: "MainWindow", source: str) -> list[str]:
@@ -42,13 +43,14 @@ def _open_at_launch(window: "MainWindow", source: str) -> list[str]:
     return refusals
 
 
-def open_window(source: Document | str | None) -> None:
-    """Returns when it is closed."""
-    _require_display()
+def start_qt(display_is_optional: bool = False) -> "QApplication":
+    """Says what is missing where Qt would abort."""
+    if not (display_is_optional or _has_display()):
+        raise InputError(f"there is no display to open a window on; {_WITHOUT_A_WINDOW}")
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 
-        from gradviz.app.application import SharedInterpreter, application
+        from gradviz.app.application import application
     except ImportError as error:
         raise InputError(
             f"Qt cannot be loaded ({error}); packaging/run installs the system libraries it needs"
@@ -67,8 +69,16 @@ def open_window(source: Document | str | None) -> None:
             os._exit(2)
 
     qInstallMessageHandler(explain_instead_of_aborting)
-    app = application()
+    app = application(headless=not _has_display())
     qInstallMessageHandler(None)
+    return app
+
+
+def open_window(source: Document | str | None) -> None:
+    """Returns when it is closed."""
+    app = start_qt()
+
+    from gradviz.app.application import SharedInterpreter
 
     with SharedInterpreter():
         from gradviz.app.mishaps import reporting_to
