@@ -18,7 +18,8 @@ gradviz [FILE]              open the window: on a table, an experiment, or the o
 gradviz train FILE          train with no window
 gradviz render FILE --out F draw a picture or a film with no display
 gradviz lessons             list the lessons; lesson:NAME serves as FILE
-gradviz warm-up             compile the common models and rules now, not at their first use"""
+gradviz warm-up             compile the common models and rules now, not at their first use
+gradviz self-test           check that every part of this installation works"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -146,6 +147,18 @@ def _warm_up(arguments: Sequence[str]) -> None:
         warm_up(progress)
 
 
+def _self_test(arguments: Sequence[str]) -> int:
+    _Parser(prog="gradviz self-test", description="Check this installation.").parse_args(arguments)
+
+    from gradviz.app.launch import start_qt
+
+    start_qt(display_is_optional=True)
+
+    from gradviz.app.self_test import self_test
+
+    return 0 if self_test() else 1
+
+
 def _window(arguments: Sequence[str]) -> None:
     parser = _Parser(prog="gradviz", description=_OVERVIEW, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", nargs="?", metavar="FILE", help=_FILE_HELP)
@@ -162,7 +175,13 @@ def _window(arguments: Sequence[str]) -> None:
     open_window(options.file)
 
 
-_COMMANDS = {"train": _train, "render": _render, "lessons": _lessons, "warm-up": _warm_up}
+_COMMANDS: dict[str, Callable[[Sequence[str]], int | None]] = {
+    "train": _train,
+    "render": _render,
+    "lessons": _lessons,
+    "warm-up": _warm_up,
+    "self-test": _self_test,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -171,9 +190,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # some consoles have no w₁
     try:
         if arguments and arguments[0] in _COMMANDS:
-            _COMMANDS[arguments[0]](arguments[1:])
-        else:
-            _window(arguments)
+            return _COMMANDS[arguments[0]](arguments[1:]) or 0
+        _window(arguments)
     except InputError as error:
         print(f"gradviz: {error}", file=sys.stderr)
         return 2
