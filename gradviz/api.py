@@ -8,22 +8,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gradviz.engine import limits, result
-from gradviz.engine.arrays import Array, seeded
-from gradviz.engine.errors import InputError
+from gradviz.engine.arrays import Array, numbers, seeded
+from gradviz.engine.errors import InputError, unknown
 from gradviz.engine.experiment import Data, Experiment, Model, Run
 from gradviz.engine.result import Result
 from gradviz.engine.table import Column, Table
 from gradviz.files.document import Document, Scene
 from gradviz.files.documents import checked, open_document, save_document
 
+_DATA_OPTIONS = ("target", "features", "positive", "scale", "signal")
+
 
 def _numbers(values: ArrayLike, name: str) -> Array:
-    try:
-        array = np.asarray(values, float)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must hold numbers, in rows of equal length") from None
+    array = numbers(values, name)
     if array.ndim not in (1, 2):
         raise InputError(f"{name} must be a vector or a matrix, but has {array.ndim} dimensions")
+    if array.ndim == 2 and not array.shape[1]:
+        raise InputError(f"{name} has no columns")
     return array[:, None] if array.ndim == 1 else array
 
 
@@ -33,7 +34,10 @@ def from_arrays(X: ArrayLike, y: ArrayLike, names: Sequence[str] | None = None, 
     `names` are the features'; a data frame's own are used by default. `options` are the fields of `Data`,
     such as `scale` and `positive`. Rows with NaN are left out, and counted.
     """
-    inputs, labels, targets = _numbers(X, "X"), None, np.asarray(y)
+    for option in options.keys() - set(_DATA_OPTIONS):
+        raise unknown("option", option, _DATA_OPTIONS)
+    # As objects, a list's NaN beside text stays a missing value instead of becoming the label "nan".
+    inputs, labels, targets = _numbers(X, "X"), None, np.asarray(y, object if isinstance(y, list | tuple) else None)
     if targets.dtype.kind in "OSU" and targets.ndim == 1 and any(isinstance(v, str) for v in targets):
         known = np.array([isinstance(label, str) for label in targets])
         labels = tuple(sorted({str(label) for label in targets[known]}, key=lambda s: (s.casefold(), s)))
@@ -100,8 +104,11 @@ def delta_rule(
         raise InputError("y must hold only 0 and 1")
     if not np.isfinite(inputs).all():
         raise InputError("X holds a missing or infinite value")
-    seed = int(np.random.default_rng().integers(2**62)) if seed is None else seed
-    start = 0.01 * seeded(abs(seed), 4).standard_normal(inputs.shape[1] + 1) if b0 is None else _numbers(b0, "b0")
+    seed = int(np.random.default_rng().integers(2**62)) if seed is None else checked(Experiment(seed=seed)).seed
+    size = inputs.shape[1] + 1
+    start = 0.01 * seeded(seed, 4).standard_normal(size) if b0 is None else _numbers(b0, "b0")
+    if start.size != size:
+        raise InputError(f"b0 needs {size} weights, the bias first, but has {start.size}")
     run = Run(
         batch=1,
         rate=learning_rate,

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 from gradviz.engine.defaults import stable_rate
 from gradviz.engine.experiment import Run
 from gradviz.engine.history import History
+from gradviz.engine.limits import MATRIX_RULE_WEIGHTS
 from gradviz.engine.plan import plan_run
-from gradviz.engine.rules import RULES
 from gradviz.engine.theory import limits_of
 
 
@@ -20,16 +20,26 @@ def safe_rate(history: History) -> float:
     plan = history.plan
     momentum = {"momentum": plan.momentum} if plan.momentum else {}
     auto = Run(rule=plan.rule_name, batch=plan.batch, start=plan.start, updates=1, constants=momentum)
-    used = max([plan.rate, *(change.rate for change in plan.changes)])
-    return float(f"{min(plan_run(plan.problem, auto).rate, used / 4):.2g}")
+    return float(f"{min(plan_run(plan.problem, auto).rate, _last_rate(history) / 4):.2g}")
+
+
+def _last_tried(history: History) -> int:
+    """Updates done before the one that failed, which was either kept as the last or lost to overflow."""
+    plan, kept = history.plan, history.updates
+    return max(max(0, kept - 1), kept, key=plan.base_rate)
+
+
+def _last_rate(history: History) -> float:
+    return history.plan.base_rate(_last_tried(history))
 
 
 def advise(name: str, history: History) -> Advice | None:
     plan, problem = history.plan, history.plan.problem
     if history.status == "diverged":
         rate = safe_rate(history)
-        last = plan.changes[-1] if plan.changes and plan.changes[-1].at <= history.updates else None
-        changes = {"changes": (*plan.changes[:-1], last.but(rate=rate))} if last else {"rate": rate}
+        last = next((change for change in reversed(plan.changes) if change.at <= _last_tried(history)), None)
+        mended = tuple(change.but(rate=rate) if change is last else change for change in plan.changes)
+        changes = {"changes": mended} if last else {"rate": rate}
         text = f"{name} diverged by update {history.updates:,}: {_cause(history)}"
         return Advice(text, f"Use rate {rate:g}", changes)
     minimum = problem.optimum_loss if plan.cut_short and history.status == "finished" else None
@@ -37,19 +47,20 @@ def advise(name: str, history: History) -> Advice | None:
         return None
     text = (
         f"{name} stopped at the cap of {history.updates:,} updates, with its loss {history.loss - minimum:.3g} "
-        f"above the minimum {minimum:.4g}: the bowl is too narrow for descent. Newton's rule goes straight there."
+        f"above the minimum {minimum:.4g}"
     )
-    newton = RULES["newton"]
+    if problem.size > MATRIX_RULE_WEIGHTS:
+        return Advice(f"{text}.", "Train ten times as long", {"updates": 10 * history.updates})
     return Advice(
-        text,
+        f"{text}: the bowl is too narrow for descent. Newton's rule goes straight there.",
         "Use Newton",
-        {"rule": newton.name, "batch": None, "rate": "auto", "momentum": None, "constants": {}},
+        {"rule": "newton", "batch": None, "rate": "auto", "momentum": None, "constants": {}, "changes": ()},
     )
 
 
 def _cause(history: History) -> str:
     plan, problem = history.plan, history.plan.problem
-    rate, limits = plan.base_rate(max(0, history.updates - 1)), limits_of(plan, quick=True)
+    rate, limits = _last_rate(history), limits_of(plan, quick=True)
     if limits and limits.own and rate > limits.own:
         if plan.rule_name != "descent":
             return f"its rate {rate:.3g} is above this rule's limit of {limits.own:.3g}."

@@ -8,6 +8,7 @@ import numpy as np
 from gradviz.engine.arrays import Array
 
 _RANK_TOLERANCE = 1e-12
+_TALL = 1000
 
 
 def blocks(rows: int, width: int) -> Iterator[slice]:
@@ -16,18 +17,41 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, rows, size))
 
 
+def _by_reflections(inputs: Array, targets: Array) -> Array:
+    """The triangle of the QR factorisation of [inputs, targets], for any data."""
+    width = inputs.shape[1] + 1
+    triangle: Array = np.empty((0, width))
+    height = max(4 * width, 8192 // width - width)  # past this LAPACK starts threads, and crawls on a busy machine
+    for first in range(0, len(inputs), height):
+        block = np.hstack([inputs[first : first + height], targets[first : first + height]])
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
+    return triangle
+
+
+def _by_cholesky(inputs: Array, targets: Array) -> Array | None:
+    """The same triangle, many times faster. None where the columns are so alike that this would lose digits."""
+    with np.errstate(all="ignore"):
+        cross = (targets @ inputs)[None]
+        products = np.block([[inputs.T @ inputs, cross.T], [cross, np.einsum("i,i", targets, targets)]])
+    sizes = np.sqrt(products.diagonal())
+    if not (sizes.min() > 1e-100 and sizes.max() < 1e100):
+        return None
+    cosines = products / np.outer(sizes, sizes)
+    values = np.linalg.eigvalsh(cosines)
+    return np.linalg.cholesky(cosines).T * sizes if values[0] > 1e-4 * values[-1] else None
+
+
 class Bowl:
     """All rows condensed to as many as there are weights, plus one, with the same loss at every w.
 
-    QR is a rotation of the residuals, which keeps their length; R itself is never formed or inverted.
+    QR is a rotation of the residuals, which keeps their length.
     """
 
     def __init__(self, inputs: Array, targets: Array) -> None:
         self.rows, size = inputs.shape
-        triangle: Array = np.empty((0, size + 1))
-        for block in blocks(self.rows, size + 1):
-            stacked = np.vstack([triangle, np.hstack([inputs[block], targets[block, :1]])])
-            triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
+        triangle = _by_cholesky(inputs, targets[:, 0]) if self.rows > _TALL else None
+        if triangle is None:
+            triangle = _by_reflections(inputs, targets[:, :1])
         self.inputs = np.ascontiguousarray(triangle[:, :size])
         self.targets = np.ascontiguousarray(triangle[:, size:])
 

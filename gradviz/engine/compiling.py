@@ -13,8 +13,8 @@ from numba.extending import overload, register_jitable
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they need no reference counts. Full fastmath would drop the NaN checks.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-_INLINE = {**_OPTIONS, "forceinline": True}
+_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_INLINE = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
 _COMPILED_SOURCES = ("compiling.py", "machine.py", "loop.py", "orders.py", "models/*.py", "rules/*.py")
 
 

@@ -70,7 +70,8 @@ def _from_table(table: Table, data: Data) -> Dataset:
     adjacent = features == list(range(features[0], features[-1] + 1))
     inputs = table.values[:, slice(features[0], features[-1] + 1) if adjacent else features]
     outputs, kept = table.values[:, targets], np.arange(len(inputs))
-    if np.isnan(inputs.sum() + outputs.sum()):
+    largest = _largest(inputs, outputs)
+    if np.isnan(largest):
         missing = np.hstack([np.isnan(inputs), np.isnan(outputs)])
         gappy = ", ".join(
             f"'{names[i]}'" for i, gap in zip(features + targets, list(missing.any(axis=0)), strict=True) if gap
@@ -80,7 +81,8 @@ def _from_table(table: Table, data: Data) -> Dataset:
             raise InputError(f"no row is complete: values are missing in {gappy}")
         notes.append(f"Left out {len(inputs) - len(kept):,} of {len(inputs):,} rows: values missing in {gappy}.")
         inputs, outputs = inputs[kept], outputs[kept]
-    if max(inputs.max(), -inputs.min(), np.abs(outputs).max()) > limits.MAGNITUDE:
+        largest = _largest(inputs, outputs)
+    if largest > limits.MAGNITUDE:
         raise InputError(f"the table holds a number beyond ±{limits.MAGNITUDE:g}, which is the limit")
     if data.features is None:
         unused = [column for i, column in enumerate(table.columns) if i not in features + targets]
@@ -101,6 +103,11 @@ def _from_table(table: Table, data: Data) -> Dataset:
         table=table,
         kept=kept,
     )
+
+
+def _largest(*arrays: Array) -> float:
+    """In magnitude; NaN where a value is missing."""
+    return float(np.max([(array.max(), -array.min()) for array in arrays]))
 
 
 def _check_columns(table: Table, features: list[int], targets: list[int]) -> None:

@@ -7,9 +7,11 @@ import numpy as np
 from gradviz.engine.arrays import Array, norm, seeded
 from gradviz.engine.errors import InputError
 from gradviz.engine.problem import Problem
+from gradviz.engine.valley import curvatures_at_bottom
 
 WORK_CAP = 1e9  # in units of Problem.row_cost: under a second
 _SHRINK = math.log(1e5)  # by which the slowest mode decays over a default run
+_LONGEST_ON_A_FUNCTION = 1_000_000
 
 
 def default_start(problem: Problem) -> Array:
@@ -27,10 +29,17 @@ def default_start(problem: Problem) -> Array:
     values = problem.bowl.eigenvalues
     # Every mode gets a share of the way to go, and a trough's flat directions get none.
     mix = random.choice([-1, 1], len(values)) * random.uniform(0.7, 1, len(values))
-    direction = mix @ problem.bowl.modes[1][: len(values)] / norm(mix)
+    mix, modes = mix / norm(mix), problem.bowl.modes[1][: len(values)]
+    if problem.kind == "logistic":
+        # Where the neuron is saturated, Newton's rule overshoots for good: keep every net input small.
+        s = problem.inputs @ (mix @ modes)
+        start = (mix @ modes) / (max(norm(s) / math.sqrt(problem.rows), np.abs(s).max() / 2) or 1.0)
+        return max(start, -start, key=problem.loss)
     centre = np.zeros(problem.size) if problem.optimum is None else problem.optimum
     output_size = (float(problem.targets.std()) or 1.0) if problem.kind == "linear" else 1.0
-    return centre + 1.5 * direction * max(norm(centre[int(problem.model.bias) :]), output_size / values.mean() ** 0.5)
+    way = max(norm(centre[int(problem.model.bias) :]), output_size / values.mean() ** 0.5)
+    # With inputs of very different sizes, that far along a steep mode would put the loss out of sight.
+    return centre + (1.5 * mix * np.minimum(way, 100 * output_size / np.sqrt(values))) @ modes
 
 
 def distance_to_go(problem: Problem, start: Array) -> float:
@@ -50,9 +59,13 @@ def stable_rate(problem: Problem, batch: int, start: Array) -> float:
     """A rate at which plain descent is stable, from a bound on the curvature."""
     if problem.kind == "function":
         nearby = start * (1 + 0.2 * np.array([[0, 0], [1, 1], [1, -1], [-1, 1], [-1, -1]])[:, : problem.size])
-        bends = [np.abs(problem.hessian(w)).sum(axis=1).max() for w in nearby]
-        bends.append(norm(problem.gradient(start)) / (1 + norm(start)))
-        return 0.3 / (max(filter(math.isfinite, bends), default=0.0) or 1.0)
+        with np.errstate(over="ignore"):
+            bends = [float(np.abs(problem.hessian(w)).sum(axis=1).max()) for w in nearby]
+            bends.append(norm(problem.gradient(start)) / (1 + norm(start)))
+        if (bottom := curvatures_at_bottom(problem, tuple(start))) is not None:
+            bends.append(float(bottom[-1]))
+        # One variable gets shorter hops, so that several can be seen; two may have a ravine to follow.
+        return (0.3 if problem.size == 1 else 0.8) / (max(filter(math.isfinite, bends), default=0.0) or 1.0)
     gain, full = batch_gain(problem, batch), batch == problem.rows
     if problem.kind == "linear":
         return problem.mean_square.quick_limit / 10 / gain
@@ -72,24 +85,34 @@ def stable_rate(problem: Problem, batch: int, start: Array) -> float:
     return (0.8 if full else 0.25) / curvature / gain
 
 
-def needed_updates(problem: Problem, rate: float, batch: int) -> int:
+def needed_updates(problem: Problem, rate: float, batch: int, start: Array | None = None) -> int:
     """Enough to arrive, whatever the work."""
     per_epoch = math.ceil(problem.rows / batch)
     if problem.data.signal:
         return per_epoch if per_epoch > 1 else 1000
     if problem.kind == "function":
-        return 200
+        bottom = None if start is None else curvatures_at_bottom(problem, tuple(start))
+        updates = math.inf if bottom is None else _updates_to_shrink(rate, bottom[::-1], 0.6 * _SHRINK)
+        # A bottom as flat as that of a⁴ is approached by no fixed factor, and says nothing about the length.
+        return max(200, int(updates)) if updates <= _LONGEST_ON_A_FUNCTION else 200
     if problem.kind == "network":
         return 5000 if per_epoch == 1 else max(20_000, 200 * per_epoch)
-    if problem.optimum is None:
-        return max(20 * per_epoch, 200 if problem.kind == "perceptron" else 1000)
     curvatures = problem.bowl.eigenvalues * batch_gain(problem, batch)
+    if problem.kind == "perceptron":
+        return max(20 * per_epoch, 200, _updates_to_shrink(rate, curvatures[-1:], 2))
+    if problem.optimum is None:
+        return max(20 * per_epoch, 1000, _updates_to_shrink(rate, curvatures[-1:] / 4, _SHRINK / 2))
     if problem.kind == "logistic":
         at_optimum = np.linalg.eigvalsh(problem.hessian(problem.optimum))[::-1][: len(curvatures)]
         curvatures = at_optimum / (problem.row_share * problem.rows) * batch_gain(problem, batch)
-    slowest = min(rate * float(curvatures[-1]), 2 - rate * float(curvatures[0]))
+    return _updates_to_shrink(rate, curvatures, _SHRINK)
+
+
+def _updates_to_shrink(rate: float, curvatures: Array, by: float) -> int:
+    """For the slowest mode to decay by e^by, rounded up to two figures. Curvatures run from the largest."""
     if rate * float(curvatures[0]) >= 2:
         return 200
-    updates = max(100.0, _SHRINK / max(slowest, 1e-15))
+    slowest = min(rate * float(curvatures[-1]), 2 - rate * float(curvatures[0]))
+    updates = max(100.0, by / max(slowest, 1e-15))
     step = 10 ** (int(math.log10(updates)) - 1)
     return math.ceil(updates / step) * step

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gradviz.engine import limits
 from gradviz.engine.arrays import Array
 from gradviz.engine.dataset import Dataset
 from gradviz.engine.errors import InputError
@@ -95,6 +96,8 @@ def encode_targets(dataset: Dataset, model: Model) -> Targets:
     low, high = model.coding or own or usual
     if not low < high:
         raise InputError("model, coding: give the lower target first, as in [-1, 1]")
+    if max(-low, high) > limits.MAGNITUDE:
+        raise InputError(f"model, coding: the targets must lie within ±{limits.MAGNITUDE:g}")
     if model.kind == "logistic" and (low < 0 or high > 1):
         raise InputError("model, coding: a logistic neuron's outputs lie between 0 and 1, so must its targets")
     if len(classes) > 2 and model.kind != "network":

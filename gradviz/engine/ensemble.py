@@ -11,15 +11,16 @@ import numpy as np
 
 from gradviz.engine.arrays import Array
 from gradviz.engine.drift import losses_at
+from gradviz.engine.fresh_noise import MAKING_COST, are_kept, has_fresh_noise, keep_signals, signal_bytes, signals_of
 from gradviz.engine.loop import DIVERGED, LANES
 from gradviz.engine.plan import Plan
-from gradviz.engine.signals import delay_line
-from gradviz.engine.walker import CHUNK_WORK, Walker, first_states, runaway_limit
+from gradviz.engine.walker import CHUNK_WORK, Walker, first_states, runaway_limit_of
 
 BAND = (0.1, 0.9)  # the quantiles between which the band is drawn
 _MARKS = 120
 _KEPT_BYTES = 64_000_000
 _MEASURING_WORK = 1e9
+_SIGNALS_AT_ONCE = 64  # so that making them leaves chances to cancel
 _THREADS = min(8, os.cpu_count() or 1)
 
 
@@ -45,7 +46,8 @@ class Ensemble:
     def cloud_cost(self, update: int) -> float:
         plan = self.plan
         replayed = update - self.kept_updates[self._kept_before(update)]
-        setting_up = 5e5 if _has_fresh_noise(plan) else 4 * plan.problem.rows
+        remade = has_fresh_noise(plan.problem) and not are_kept(plan.problem, plan.repeats)
+        setting_up = MAKING_COST if remade else 4 * plan.problem.rows
         return float(plan.repeats * (replayed * plan.update_cost + setting_up)) if replayed else 0.0
 
     def cloud(self, update: int) -> Array:
@@ -65,31 +67,24 @@ class Ensemble:
         return int(np.searchsorted(self.kept_updates, update, "right")) - 1
 
 
-def _has_fresh_noise(plan: Plan) -> bool:
-    return plan.problem.data.signal is not None and plan.problem.data.signal.desired is None
-
-
-def _limit(plan: Plan) -> float:
-    return runaway_limit(plan.start_weights, plan.problem.optimum)
-
-
 def _finite(weights: Array, plan: Plan) -> Array:
     """A repeat that overflowed in one step counts as standing at the limit."""
     if np.isfinite(weights).all():
         return weights
-    return np.nan_to_num(weights, nan=_limit(plan), posinf=_limit(plan), neginf=-_limit(plan))
+    limit = runaway_limit_of(plan)
+    return np.nan_to_num(weights, nan=limit, posinf=limit, neginf=-limit)
 
 
 def _walkers(plan: Plan, states: Array, done: int, first: int) -> Iterator[tuple[int, Walker]]:
-    """One walker for all the repeats, or one each where each has its own signal."""
-    problem, signal = plan.problem, plan.problem.data.signal
-    if signal is None or not _has_fresh_noise(plan):
-        yield first, Walker(plan, states, done, _limit(plan), first)
+    """One walker for all the repeats, or one for every few where each has its own signal."""
+    problem, limit = plan.problem, runaway_limit_of(plan)
+    if not has_fresh_noise(problem):
+        yield first, Walker(plan, states, done, limit, first)
         return
-    for repeat, state in enumerate(states, first):
-        line = delay_line(signal, problem.data.table, problem.seed, repeat)
-        data = problem.scaler.apply(line.inputs), np.ascontiguousarray(line.desired[:, None])
-        yield repeat, Walker(plan, state[None], done, _limit(plan), repeat, data)
+    count = max(1, min(_SIGNALS_AT_ONCE, 4_000_000 // signal_bytes(problem)))
+    for place in range(0, len(states), count):
+        some, repeat = states[place : place + count], first + place
+        yield repeat, Walker(plan, some, done, limit, repeat, signals_of(problem, range(repeat, repeat + len(some))))
 
 
 def _marks(plan: Plan) -> Array:
@@ -108,7 +103,9 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
     keep_every = math.ceil(len(marks) / max(1, _KEPT_BYTES // (repeats * state_bytes)))
     kept = np.empty((len(marks[::keep_every]), repeats, plan.cells, size))
     losses, endings = np.empty((len(marks), repeats)), np.empty((repeats, 2), np.int64)
-    _limit(plan)  # found once here, rather than by each thread
+    runaway_limit_of(plan)  # finds the optimum once here, rather than in each thread
+    if has_fresh_noise(plan.problem):
+        keep_signals(plan.problem, repeats)
 
     def run_group(group: range) -> Iterator[Array | None]:
         total = np.zeros((len(marks), size))
@@ -124,12 +121,12 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
             weights = _finite(records[:, :, 0], plan)
             flat = weights.reshape(-1, size)
             losses[:, own] = losses_at(plan, np.repeat(marks, count), flat).reshape(len(marks), count)
-            total += np.einsum("mrw->mw", weights)
+            total += np.einsum("mrw->mw", weights / repeats)  # divided first, so that runaways cannot overflow
         yield total
 
     # Group sizes follow from the plan alone, so that sums come out the same on any machine.
     by_memory = 8_000_000 // (len(marks) * state_bytes)
-    by_work = CHUNK_WORK / max(1, plan.updates * plan.update_cost, 5e5 * _has_fresh_noise(plan))
+    by_work = CHUNK_WORK / max(1, plan.updates * plan.update_cost)
     group_size = max(1, int(min(by_memory, by_work, repeats / 2 + LANES)) // LANES) * LANES
     groups = [range(first, min(first + group_size, repeats)) for first in range(0, repeats, group_size)]
     total = np.zeros((len(marks), size))
@@ -149,11 +146,11 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
         median = (losses[:, (repeats - 1) // 2] + losses[:, repeats // 2]) / 2
         mean = losses.mean(axis=1)
     band = losses[:, [round(share * (repeats - 1)) for share in BAND]].T
-    yield Ensemble(plan, marks, total / repeats, mean, median, band, endings, marks[::keep_every], kept)
+    yield Ensemble(plan, marks, total, mean, median, band, endings, marks[::keep_every], kept)
 
 
 def _some_steps(work: Iterator[Array | None]) -> Array | None:
-    """Work on for about a chunk's time; the group's sum once it is done."""
+    """Work on for about a chunk's time; the group's share of the mean once it is done."""
     deadline = time.perf_counter() + 0.01
     for result in work:
         if result is not None or time.perf_counter() > deadline:

@@ -85,7 +85,8 @@ class _Parser:
             token = self.next
             if token.kind == "power":
                 exponent = float("".join(str(_POWERS.index(digit)) for digit in self.tokens.pop().text))
-                self.program += [(op.NUMBER, exponent), (op.POWER, 0.0)]
+                self.number(exponent, token)
+                self.program.append((op.POWER, 0.0))
                 continue
             implied = token.kind == "name" or token.text == "("  # as in 2a or (a − 1)(a + 1)
             operation, own = _BINARY.get("*" if implied else token.text, (0, 0))
@@ -99,9 +100,7 @@ class _Parser:
     def operand(self, depth: int) -> None:
         token = self.tokens.pop()
         if token.kind == "number":
-            if not math.isfinite(float(token.text)):
-                raise self.error("this number is too large", token)
-            self.program.append((op.NUMBER, float(token.text)))
+            self.number(float(token.text), token)
         elif token.kind == "name":
             self.name(token, depth)
         elif token.text in ("+", "-"):
@@ -116,6 +115,11 @@ class _Parser:
         else:
             found = f"'{token.text}'" if token.text else "the end"
             raise self.error(f"expected a number, a variable or '(', but found {found}", token)
+
+    def number(self, value: float, token: _Token) -> None:
+        if not math.isfinite(value):
+            raise self.error("this number is too large", token)
+        self.program.append((op.NUMBER, value))
 
     def name(self, token: _Token, depth: int) -> None:
         name, called = token.text, self.next.text == "("

@@ -13,7 +13,7 @@ import numpy as np
 from gradviz.engine.arrays import Array
 from gradviz.engine.loop import CONVERGED, DIVERGED
 from gradviz.engine.plan import Plan
-from gradviz.engine.walker import CHUNK_WORK, Walker, first_states, runaway_limit
+from gradviz.engine.walker import CHUNK_WORK, Walker, first_states, runaway_limit, runaway_limit_of
 
 Status = Literal["running", "finished", "converged", "diverged"]
 _CHECKPOINTS = 2048
@@ -93,8 +93,8 @@ def train_in_chunks(history: History, chunk_work: float = CHUNK_WORK) -> Iterato
         history.checkpoints[first : first + len(marks)] = walker.walk(stop, marks, plan.cells)[:, 0]
         ending, ended_at = walker.endings[0].tolist()
         if ending == DIVERGED:
-            limit = runaway_limit(plan.start_weights, plan.problem.optimum)
-            if np.abs(walker.states[0, 0]).sum() < limit * (1 - 1e-9):
+            limit = runaway_limit_of(plan)
+            if sum(map(abs, walker.states[0, 0].tolist())) < limit * (1 - 1e-9):
                 walker = Walker(plan, history.last_state[None], history.updates, limit)
                 continue
         history = replace(history, updates=ended_at if ending else stop, last_state=walker.states[0].copy())

@@ -12,6 +12,7 @@ MATRIX_RULE_WEIGHTS = 256  # Newton and RLS hold a weights × weights matrix
 HIDDEN_LAYERS = 16
 RUNS = 32
 REPEATS = 10_000
+ENSEMBLE_WEIGHTS = 10_000_000  # over all repeats; a rule that keeps a matrix counts for more
 UPDATES = 10_000_000_000
 TAPS = 1_024
 FORMULA_LENGTH = 2_000

@@ -10,14 +10,15 @@ import numpy as np
 
 from gradviz.engine.arrays import Array
 from gradviz.engine.compiling import inline, kernel
-from gradviz.engine.machine import prefetch_row
+from gradviz.engine.machine import local_array, prefetch_row
 from gradviz.engine.models.base import Batch, Scratch
 from gradviz.engine.orders import CYCLIC, draw_place, mix, reset_order
 from gradviz.engine.rules.base import update
 
 RUNNING, CONVERGED, DIVERGED = range(3)
 LANES = 8  # repeats that take turns, so that the processor overlaps their updates
-_LOOK_AHEAD = 8
+_LOOK_AHEAD = 24
+_CACHED_CELLS = 65_536  # a table this small stays near the processor, and is not worth prefetching
 
 
 class Course(NamedTuple):
@@ -25,6 +26,7 @@ class Course(NamedTuple):
 
     inputs: Array
     targets: Array
+    own_rows: int  # where each repeat has its own rows, one set after another: how many; otherwise 0
     batch: int
     share: float  # each row's weight in a batch's loss
     last_share: float  # and in an epoch's last batch, which may be short
@@ -84,17 +86,17 @@ def advance(
             span = _Span(first, lanes, running, done, place, count, rate)
             # A run alone spends most of an update waiting on the last one, and draws its order meanwhile.
             alone = lanes == 1 and course.batch == 1
-            if course.order != CYCLIC:
+            if course.order != CYCLIC or course.own_rows:
                 needed = place + _LOOK_AHEAD if alone else (place + count) * course.batch
                 _draw_orders(course, repeats, span, epoch, min(needed, rows))
             # Told outright of one lane or a batch of 1, the compiler drops the loops over them.
             if alone:
-                running = _learn(model, rule, course, repeats, span, scratch, 1, 1, course.order)
+                running = _learn(model, rule, course, repeats, span, scratch, 1, 1, True)
                 repeats.drawn[1] = min(place + count + _LOOK_AHEAD, rows)
             elif len(model.unrolled) and course.batch == 1:
-                running = _learn(model, rule, course, repeats, span, scratch, lanes, 1, CYCLIC)
+                running = _learn(model, rule, course, repeats, span, scratch, lanes, 1, False)
             else:
-                running = _learn(model, rule, course, repeats, span, scratch, lanes, course.batch, CYCLIC)
+                running = _learn(model, rule, course, repeats, span, scratch, lanes, course.batch, False)
             done, place = done + count, place + count
             if place == per_epoch:
                 epoch, place = epoch + 1, 0
@@ -128,7 +130,7 @@ def _draw_orders(course: Course, repeats: Repeats, span: _Span, epoch: int, need
         if drawn == 0:
             stream = mix(mix(np.uint64(0), course.seed), course.stream)
             repeats.keys[lane] = mix(mix(stream, repeats.first + span.first + lane), epoch)
-            reset_order(order)
+            reset_order(order, (span.first + lane) * course.own_rows)
         key = repeats.keys[lane]
         for place in range(drawn, needed):
             draw_place(course.order, key, order, place)
@@ -145,10 +147,15 @@ def _learn(
     scratch: Scratch,
     lanes: int,
     batch_size: int,
-    order_to_draw: int,
+    alone: bool,
 ) -> int:
     """Do the span's updates, and return the lanes that are still running."""
     rows, running = repeats.rows.shape[1], span.running
+    states = home = repeats.states[span.first :]
+    in_registers = len(model.unrolled) > 0 and alone
+    if in_registers:
+        states = local_array(((0,), (0, 0, 0), model.unrolled))  # only descent is unrolled, and it has 3 cells
+        _copy_state(home[0], states[0], states.shape)
     for step in range(span.updates):
         first_row, count = (span.place + step) * batch_size, span.done + step + 1
         size, share = batch_size, course.share
@@ -157,15 +164,18 @@ def _learn(
         for lane in range(lanes):
             if not running & (1 << lane):
                 continue
-            state, order = repeats.states[np.uint64(span.first + lane)], repeats.rows[lane]
+            state, order = states[np.uint64(lane)], repeats.rows[np.uint64(lane)]
             coming = first_row + _LOOK_AHEAD
-            if order_to_draw != CYCLIC and coming < rows:
-                draw_place(order_to_draw, repeats.keys[lane], order, coming)
-                if not len(model.unrolled):
+            if alone and course.order != CYCLIC and coming < rows:
+                draw_place(course.order, repeats.keys[lane], order, coming)
+                if course.inputs.size > _CACHED_CELLS:
                     prefetch_row(course.inputs, order[np.uint64(coming)])
+                    prefetch_row(course.targets, order[np.uint64(coming)])
             batch = Batch(course.inputs, course.targets, order, first_row, size, share)
             if not update(rule, model, state, batch, span.rate, count, scratch) <= course.runaway:
                 running = _stop(repeats, span, lane, DIVERGED, count, running)
+    if in_registers:
+        _copy_state(states[0], home[0], states.shape)
     return running
 
 
@@ -190,6 +200,11 @@ def _stop_converged(repeats: Repeats, span: _Span, min_change: float, running: i
 @inline
 def _record(states: Array, first: int, lanes: int, record: Array) -> None:
     for repeat in range(first, first + lanes):
-        for cell in range(record.shape[1]):
-            for i in range(record.shape[2]):
-                record[np.uint64(repeat), cell, i] = states[np.uint64(repeat), cell, i]
+        _copy_state(states[np.uint64(repeat)], record[np.uint64(repeat)], record.shape)
+
+
+@inline
+def _copy_state(source: Array, target: Array, shape: tuple[int, ...]) -> None:
+    for cell in range(shape[1]):
+        for i in range(shape[2]):
+            target[cell, i] = source[cell, i]

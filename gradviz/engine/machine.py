@@ -1,4 +1,4 @@
-"""Two things the processor can do that numba does not ask of it: vector exponentials and prefetching."""
+"""What the processor can do that numba does not ask of it: vector exponentials, prefetching, arrays in registers."""
 
 import math
 from typing import Any
@@ -57,5 +57,28 @@ def _prefetch(_context: Any, _address: Any) -> Any:
 def prefetch_row(matrix: Array, row: int) -> None:
     """Start loading a row into the cache, so that a shuffled order does not wait on memory."""
     first = np.intp(matrix.ctypes.data) + row * matrix.strides[0]
-    for address in range(first, first + matrix.strides[0] + 56, 64):
-        _prefetch(address)
+    last = first + matrix.strides[0] - 1
+    while first < last:
+        _prefetch(first)
+        first += 64
+    _prefetch(last)
+
+
+@intrinsic
+def local_array(_context: Any, shape: Any) -> Any:
+    """An array on the caller's stack, with an axis as long as each tuple in `shape`. Nothing else can alias it,
+    so the compiler may keep it in registers."""
+    sizes = [len(axis) for axis in shape]
+    kind = types.Array(types.float64, len(sizes), "C")
+
+    def emit(target: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        def numbers(values: Any) -> list[Any]:
+            return [target.get_constant(types.intp, value) for value in values]
+
+        array = target.make_array(kind)(target, builder)
+        data = cgutils.alloca_once(builder, ir.DoubleType(), max(1, math.prod(sizes)))
+        strides = numbers(np.empty(sizes).strides)
+        target.populate_array(array, data=data, shape=numbers(sizes), strides=strides, itemsize=8, meminfo=None)
+        return array._getvalue()
+
+    return kind(shape), emit

@@ -24,17 +24,17 @@ def _below(key: np.uint64, count: int, bound: int) -> np.uint64:
 
 
 @inline
-def reset_order(rows: Array) -> None:
+def reset_order(rows: Array, first_row: int) -> None:
     for place in range(rows.size):
-        rows[place] = place
+        rows[place] = first_row + place
 
 
 @inline
 def draw_place(order: int, key: np.uint64, rows: Array, place: int) -> None:
-    """Settle `rows[place]`, given that the places before it are settled."""
+    """Settle `rows[place]`, once, given that the places before it are settled."""
     here = np.uint64(place)
     if order == SHUFFLE:  # Fisher and Yates, from the front
         there = here + _below(key, place, rows.size - place)
         rows[here], rows[there] = rows[there], rows[here]
     elif order == RANDOM:
-        rows[here] = _below(key, place, rows.size)
+        rows[here] += _below(key, place, rows.size) - here  # it holds the first row + its place

@@ -67,7 +67,7 @@ class Plan:
     def update_cost(self) -> int:
         size = self.problem.size
         cost = self.problem.row_cost * (size + 1 if self.is_condensed else self.batch)
-        return cost * size + 20 * size**3 if self.rule.uses_hessian else cost + 2 * size * (self.cells - 3)
+        return cost * size + 20 * size**3 if self.rule.uses_hessian else cost + 2 * size * max(0, self.cells - 3)
 
     def base_rate(self, done: int) -> float:
         """The rate, before the schedule, of the update that follows `done` updates."""
@@ -127,12 +127,15 @@ def plan_run(problem: Problem, run: Run) -> Plan:
     if rate == "auto":
         stable = defaults.stable_rate(problem, batch, start)
         rate = rule.auto_rate(constants, Scales(stable, defaults.distance_to_go(problem, start), not exact))
+        rate = min(max(rate, math.ulp(0.0)), 1e308)  # extreme data can ask for more than a float holds
     per_epoch = math.ceil(problem.rows / batch)
     updates = run.updates if run.epochs is None else run.epochs * per_epoch
     open_ended = updates is None
     if updates is None:
         pace = rate if rule.name == "descent" else defaults.stable_rate(problem, batch, start)
-        updates = rule.usual_updates or defaults.needed_updates(problem, pace, batch)
+        updates = rule.usual_updates or defaults.needed_updates(problem, pace, batch, start)
+        if per_epoch > 1 and not (rule.name == "descent" or rule.usual_updates or problem.data.signal):
+            updates = max(updates, 1000)  # noise slows the rules that divide by the gradient's size
         if rule.usual_updates and per_epoch > 1:
             updates = per_epoch if problem.data.signal else math.ceil(updates / per_epoch) * per_epoch
     changes = tuple(sorted(run.changes, key=lambda change: change.at))
@@ -162,6 +165,7 @@ def plan_run(problem: Problem, run: Run) -> Plan:
     if open_ended and updates > affordable and not problem.data.signal:
         plan = lasting(affordable, True)
     limits.check("updates", plan.updates, limits.UPDATES)
+    limits.check("repeats × weights", plan.repeats * problem.size * max(1, plan.cells // 3), limits.ENSEMBLE_WEIGHTS)
     return plan
 
 
@@ -187,4 +191,6 @@ def _constants(rule: Rule, run: Run) -> Any:
             raise InputError(f"the rule '{rule.name}' has no '{name}'; its constants: {known}")
         if not (0 <= value < 1 if name in rule.fractions else value > 0):
             raise InputError(f"{name} must be {'from 0 to below 1' if name in rule.fractions else 'above 0'}")
+        if name in rule.at_most_one and value > 1:
+            raise InputError(f"{name} must be at most 1")
     return rule.constants(**{name: float(value) for name, value in given.items()})

@@ -146,7 +146,7 @@ class Problem:
         return self.row_cost * (min(self.rows, self.size + 1) if self.kind == "linear" else self.rows)
 
     def scratch(self, matrices: bool = False) -> Scratch:
-        values = (0, 0, 0)
+        values = (1, 2, BLOCK)
         if isinstance(self.compiled, Network):
             values = (2, self.compiled.starts[-1], BLOCK)
         elif isinstance(self.compiled, models.Formula):

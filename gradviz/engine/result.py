@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gradviz.engine.arrays import Array
+from gradviz.engine.arrays import Array, numbers
 from gradviz.engine.ensemble import Ensemble, run_ensemble
 from gradviz.engine.errors import InputError, unknown
 from gradviz.engine.experiment import Experiment
@@ -85,6 +85,8 @@ class RunResult:
 
     def path(self, start: int = 0, stop: int | None = None, step: int = 1) -> Array:
         """The weights after `start`, `start + step`, … updates, up to and including `stop`."""
+        if start < 0 or step < 1:
+            raise InputError("a path needs a start of 0 or more, and a step of 1 or more")
         updates = np.arange(start, (self.updates if stop is None else min(stop, self.updates)) + 1, step)
         return self.history.weights_of(updates) if len(updates) else np.empty((0, self.problem.size))
 
@@ -103,7 +105,9 @@ class RunResult:
         return [self.problem.classes[place] for place in self.problem.decide(self._outputs(rows))]
 
     def _outputs(self, rows: ArrayLike) -> Array:
-        features, inputs = self.problem.dataset.features, np.asarray(rows, float)
+        if self.problem.variables:
+            raise InputError("a function has no inputs, and so nothing to predict")
+        features, inputs = self.problem.dataset.features, numbers(rows, "the rows")
         inputs = inputs.reshape(-1, 1) if inputs.ndim < 2 and len(features) == 1 else np.atleast_2d(inputs)
         if inputs.ndim != 2 or inputs.shape[1] != len(features):
             raise InputError(f"each row needs {len(features)} numbers: {', '.join(features)}")
@@ -154,6 +158,6 @@ def train(experiment: Experiment, progress: Callable[[float], object] = lambda s
             if isinstance(part, Ensemble):
                 ensemble = part
             else:
-                progress((place + part) / len(plans))
+                progress((place + max(part, 1 / plan.repeats)) / len(plans))
         runs.append(RunResult(run_name(run, experiment.model.kind), history, ensemble))
     return Result(experiment, tuple(runs))

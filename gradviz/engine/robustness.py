@@ -24,7 +24,7 @@ def energy_ratios(plan: Plan, inputs: Array, truth: Array, noise: Array) -> Arra
     in_order = replace(plan, order="cyclic", min_change=0.0)
     walker = Walker(in_order, first_states(plan), 0, 1e300, data=(inputs, (clean + noise)[:, None].copy()))
     before = walker.walk(len(inputs), np.arange(len(inputs)))[:, 0, 0]
-    with np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         start = np.sum((truth - plan.start_weights) ** 2) / (plan.rate * plan.problem.gain)
         return np.cumsum((clean - np.einsum("ij,ij->i", inputs, before)) ** 2) / (start + np.cumsum(noise**2))
 

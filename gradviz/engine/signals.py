@@ -61,6 +61,8 @@ def _samples(table: Table, name: str | None) -> Array:
         raise InputError(column.fault)
     if column.labels is not None or not len(samples) or np.isnan(samples).any():
         raise InputError(f"column '{column.name}' cannot be a signal: it needs a number in every row")
+    if np.abs(samples).max() > limits.MAGNITUDE:
+        raise InputError(f"column '{column.name}' holds a number beyond ±{limits.MAGNITUDE:g}, which is the limit")
     return samples
 
 

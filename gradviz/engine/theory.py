@@ -1,7 +1,6 @@
 """What LMS theory predicts for a run of a linear model, in that run's own conventions."""
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +66,7 @@ class Theory:
         self.minimum = self.problem.optimum_loss or 0.0
         self._loss_gain = self.problem.gain * self.problem.row_share * self.problem.rows
         self._start_modes = self.basis @ (plan.start_weights - self.optimum)
+        self._powers: dict[int, Array] = {}
 
     @property
     def caveat(self) -> str | None:
@@ -148,21 +148,23 @@ class Theory:
         for update in map(int, updates):
             for bit in range((update - done).bit_length()):
                 if (update - done) >> bit & 1:
-                    state = self._powers[bit] @ state
+                    state = self._power(bit) @ state
             k, done = np.empty((rank, rank)), update
             k[i, j] = k[j, i] = state[: len(i)] / unit
             found.append(k)
         return found
 
-    @cached_property
-    def _powers(self) -> list[Array]:
-        """One update as a matrix on (K's upper triangle, m, 1), and its squares: any step is a few products."""
+    def _power(self, bit: int) -> Array:
+        """2^bit updates as one matrix, so that any step is a few products away."""
+        if bit not in self._powers:
+            self._powers[bit] = self._power(bit - 1) @ self._power(bit - 1) if bit else self._one_update()
+        return self._powers[bit]
+
+    def _one_update(self) -> Array:
+        """As a matrix on (K's upper triangle, m, 1)."""
         source = self.problem.mean_square
         values, rate = source.values, self.rate * source.unit
         i, j = np.triu_indices(len(values))
         step = np.diag(np.concatenate([1 - rate * (values[i] + values[j]), 1 - rate * values, [1.0]]))
         step[: len(i)] += rate * rate * source.feedback
-        powers = [step]
-        while len(powers) < self.plan.updates.bit_length():
-            powers.append(powers[-1] @ powers[-1])
-        return powers
+        return step

@@ -22,7 +22,15 @@ def first_states(plan: Plan, repeats: int = 1) -> Array:
 
 def runaway_limit(*scales: Array | None) -> float:
     """Weights past 1e8 times the problem's own scale have run away."""
-    return min(1e300, 1e8 * max(1.0, *(float(np.abs(w).sum()) for w in scales if w is not None)))
+    with np.errstate(over="ignore"):
+        return min(1e307, 1e8 * max(1.0, *(float(np.abs(w).sum()) for w in scales if w is not None)))
+
+
+def runaway_limit_of(plan: Plan) -> float:
+    """A network has no optimum to give its scale, but its output weights must reach the targets."""
+    problem = plan.problem
+    goal = np.abs(problem.targets).max(axis=0) if problem.kind == "network" else problem.optimum
+    return runaway_limit(plan.start_weights, goal)
 
 
 class Walker:
@@ -35,6 +43,7 @@ class Walker:
         first_repeat: int = 0,
         data: tuple[Array, Array] | None = None,
     ) -> None:
+        """`data` replaces the problem's inputs and targets: each repeat's own rows, one set after another."""
         problem = plan.problem
         self.plan, self.done = plan, done
         self._model = problem.compiled
@@ -42,12 +51,14 @@ class Walker:
             self._model = self._model._replace(unrolled=(0,) * problem.size)
         source = problem.bowl if plan.is_condensed else problem
         inputs, targets = data or (source.inputs, source.targets)
+        count = len(inputs) // len(states) if data else len(inputs)
         last_batch = problem.rows - (plan.per_epoch - 1) * plan.batch
         is_mean = problem.model.reduction == "mean"
         self._course = Course(
             inputs=inputs,
             targets=targets,
-            batch=len(inputs) if plan.is_full_batch else plan.batch,
+            own_rows=count if data else 0,
+            batch=count if plan.is_full_batch else plan.batch,
             share=1 / plan.batch if is_mean else 1.0,
             last_share=1 / last_batch if is_mean else 1.0,
             order=ORDERS[plan.order],
@@ -58,9 +69,9 @@ class Walker:
             min_change=plan.min_change,
             runaway=runaway,
         )
-        rows = np.empty((min(LANES, len(states)), len(inputs)), np.uint32)
+        rows = np.empty((min(LANES, len(states)), count), np.uint32)
         if plan.order == "cyclic":
-            rows[:] = np.arange(len(inputs), dtype=np.uint32)
+            rows[:] = np.arange(count, dtype=np.uint32)
         self.states, self.endings = np.array(states, order="C"), np.zeros((len(states), 2), np.int64)
         keys, drawn = np.zeros(LANES, np.uint64), np.array([-1, 0], np.int64)
         self._repeats = Repeats(first_repeat, self.states, self.endings, rows, keys, drawn)

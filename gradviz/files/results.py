@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from gradviz.engine.result import Result, RunResult
 from gradviz.files.atomic import atomic_path
 
 HISTORY_ROWS = 1_000_000  # about as many as a spreadsheet holds; longer runs are written at even steps
+_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _BLOCK = 500  # rows between reports of progress
 Rows = Iterator[tuple[float, Iterable[Sequence[Any]]]]  # the share done, and some rows
 
@@ -75,7 +78,7 @@ def as_text(result: Result, outputs: bool = False) -> str:
         lines += ["", *_run_lines(run)]
         if outputs and result.rows:
             lines.append("  outputs  " + " ".join(f"{y:.6g}" for y in run.outputs.ravel()))
-    return "\n".join(lines)
+    return "\n".join(_CONTROL.sub(" ", line) for line in lines)  # a file's text must not steer the terminal
 
 
 def _run_lines(run: RunResult) -> Iterator[str]:
@@ -99,17 +102,21 @@ def _run_lines(run: RunResult) -> Iterator[str]:
 
 
 def _history_rows(result: Result) -> Rows:
-    widest = max((run.problem for run in result), key=lambda problem: problem.size)
-    yield 0.0, [["run", "update", "epoch", "rate", "loss", *widest.weight_names]]
+    every_name = dict.fromkeys(name for run in result for name in run.problem.weight_names)
+    names = {name: column for column, name in enumerate(every_name)}
+    yield 0.0, [["run", "update", "epoch", "rate", "loss", *names]]
     for place, run in enumerate(result):
         plan = run.history.plan
+        columns = [names[name] for name in run.problem.weight_names]
         step = max(1, math.ceil(run.updates * len(result) / HISTORY_ROWS))
         updates = np.unique(np.append(np.arange(0, run.updates, step), run.updates))
         block = max(1, min(_BLOCK, int(2e7 / (run.problem.loss_cost + step * plan.update_cost))))
         for first in range(0, len(updates), block):
             some = updates[first : first + block]
             weights = run.history.weights_of(some)
-            figures = zip(some.tolist(), run.problem.losses(weights).tolist(), weights.tolist(), strict=True)
+            cells = np.full((len(some), len(names)), "", object)
+            cells[:, columns] = weights
+            figures = zip(some.tolist(), run.problem.losses(weights).tolist(), cells.tolist(), strict=True)
             rows = [[run.name, n, n / plan.per_epoch, plan.rate_at(n), loss, *w] for n, loss, w in figures]
             yield (place + first / len(updates)) / len(result), rows
 
@@ -158,7 +165,7 @@ CSV_KINDS: dict[str, Callable[[Result], Rows]] = {
 def _inert(cell: Any) -> Any:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula and not cell.lstrip("+-").replace(".", "", 1).isdecimal() else cell
+    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell) else cell
 
 
 def write_csv(result: Result, kind: str, path: Path, progress: Callable[[float], object] = lambda share: None) -> None:

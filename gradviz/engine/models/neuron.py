@@ -96,15 +96,21 @@ def present(model: Any, w: Array, inputs: Array, targets: Array, row: int) -> tu
 def _gradient(model: Neuron, w: Array, batch: Batch, scratch: Scratch) -> tuple[float, Array]:
     if batch.size == 1:
         x, s, t = present(model, w, batch.inputs, batch.targets, batch.rows[np.uint64(batch.first)])
-        return batch.share * respond(model, s, t)[1], x
+        return respond(model, s, t)[1], x  # a lone row's share is 1
     total = scratch.vectors[0]
     for i in range(weight_count(model, w)):
         total[i] = 0.0
-    for place in range(batch.first, batch.first + batch.size):
-        x, s, t = present(model, w, batch.inputs, batch.targets, batch.rows[np.uint64(place)])
-        slope = respond(model, s, t)[1]
-        for i in range(weight_count(model, w)):
-            total[i] += slope * x[i]
+    nets, slopes = scratch.values[0, 0], scratch.values[0, 1]
+    for first in range(batch.first, batch.first + batch.size, nets.size):
+        count = min(nets.size, batch.first + batch.size - first)
+        for r in range(count):
+            _, nets[r], slopes[r] = present(model, w, batch.inputs, batch.targets, batch.rows[np.uint64(first + r)])
+        for r in range(count):  # in a loop of its own, the activation is vectorised
+            slopes[r] = respond(model, nets[r], slopes[r])[1]
+        for r in range(count):
+            x, slope = batch.inputs[batch.rows[np.uint64(first + r)]], slopes[r]
+            for i in range(weight_count(model, w)):
+                total[i] += slope * x[i]
     return batch.share, total
 
 

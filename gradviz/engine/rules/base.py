@@ -49,6 +49,7 @@ class Rule:
     keeps_matrix: bool = False  # after those, a weights × weights matrix
     symbols: Mapping[str, str] = field(default_factory=dict)  # of the constants
     fractions: tuple[str, ...] = ()  # constants that lie in [0, 1); the others are positive
+    at_most_one: tuple[str, ...] = ()  # positive constants that may not pass 1
     usual_updates: int | None = None  # the default length, where the slowest mode does not set it
 
     @property

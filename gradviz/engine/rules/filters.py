@@ -55,6 +55,7 @@ class RLS(NamedTuple):
     memory=("Px",),
     keeps_matrix=True,
     symbols={"forgetting": "λ", "p0": "P₀"},
+    at_most_one=("forgetting",),
     usual_updates=400,
 )
 def rls(rule: RLS, x: Array, t: float, e: float, rate: float, memory: Array, step: Array) -> None:

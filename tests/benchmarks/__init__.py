@@ -1,0 +1,16 @@
+"""gradviz timed beside its peers: `python -m tests.benchmarks [SECTION...]`.
+
+A section is a module of this package with a docstring and a `measure()` that yields `harness.Row`s.
+"""
+
+SECTIONS = (
+    "single_run",
+    "full_batch",
+    "ensembles",
+    "networks",
+    "command_line",
+    "scaling",
+    "large",
+    "theory",
+    "xor_epochs",
+)

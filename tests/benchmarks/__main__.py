@@ -1,0 +1,22 @@
+import argparse
+import importlib
+import os
+import platform
+from importlib.metadata import version
+
+from tests.benchmarks import SECTIONS
+from tests.benchmarks.harness import HEADING
+
+parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description="Time gradviz beside its peers.")
+parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"default: all of {', '.join(SECTIONS)}")
+chosen = parser.parse_args().sections or SECTIONS
+if strangers := set(chosen) - set(SECTIONS):
+    parser.error(f"no section {', '.join(sorted(strangers))}; choose from {', '.join(SECTIONS)}")
+
+libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn", "padasip"))
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {libraries}")
+for name in chosen:
+    section = importlib.import_module(f"tests.benchmarks.{name}")
+    print(f"\n## {name}\n\n{section.__doc__.strip()}\n\n{HEADING}")
+    for row in section.measure():
+        print(row, flush=True)

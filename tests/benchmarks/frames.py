@@ -1,0 +1,41 @@
+"""A frame of playback at 1920x1080, from moving the cursor to the repainted window: the 95th percentile."""
+
+import numpy as np
+
+from gradviz.app.presets import DEMONSTRATION
+from gradviz.engine.experiment import Data, Generated
+from gradviz.files.builtin import lesson_names
+from gradviz.files.documents import open_document
+from gradviz.views.kit.style import THEMES
+from tests.benchmarks.harness import versus, within
+from tests.benchmarks.windows import MatplotlibViews, frame_times, window
+
+FRAME = 0.016
+
+
+def crowded():
+    demonstration = DEMONSTRATION.scenes[0].experiment
+    runs = tuple(run.but(updates=100_000) for run in demonstration.runs)
+    return demonstration.but(data=Data(generate=Generated("overlapping", 100_000)), runs=runs)
+
+
+def measure():
+    with window() as app:
+        for theme in THEMES:
+            app.window.appearance.set_theme(theme)
+            yield within(f"the opening demonstration, {theme}", np.percentile(frame_times(app.settle()), 95), FRAME)
+    with window(crowded()) as app:
+        ours, peer = frame_times(app), MatplotlibViews(app)
+        yield within("100,000 updates and 100,000 points", np.percentile(ours, 95), FRAME)
+        yield versus(
+            "  the median frame", np.median(ours), "matplotlib, blitted", np.median(peer.blitted_frame_times()), 2
+        )
+        peer.canvas.close()
+    for name in lesson_names():
+        lesson, slowest = open_document(f"lesson:{name}"), (0.0, 0)
+        with window(lesson) as app:
+            for place in range(len(lesson.scenes)):
+                app.window.appearance.set_theme(list(THEMES)[place % len(THEMES)])
+                app.session.editor.go_to(place)
+                slowest = max(slowest, (np.percentile(frame_times(app.arrive(), 80), 95), place + 1))
+        yield within(f"lesson {name}: its slowest scene, {slowest[1]}", slowest[0], FRAME)

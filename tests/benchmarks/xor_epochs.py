@@ -1,0 +1,32 @@
+"""Epochs until a 2-4-1 network's outputs are all within 0.1 of XOR's targets: 100 seeds, default settings."""
+
+import numpy as np
+
+import gradviz
+from gradviz import Data, Experiment, Generated, Model, Run
+from tests.benchmarks.harness import Row
+
+SEEDS, LIMIT, TOLERANCE = 100, 20_000, 0.1
+RUNS = {
+    "plain descent": Run(epochs=LIMIT),
+    "momentum 0.9": Run(momentum=0.9, epochs=LIMIT),
+    "Quickprop": Run(rule="quickprop", epochs=LIMIT),
+}
+
+
+def epochs_to_solve(run, seed):
+    result = gradviz.train(Experiment(Data(generate=Generated("xor")), Model("network"), (run,), seed=seed))[0]
+    path, problem = result.path(), result.problem
+    near = np.flatnonzero(problem.losses(path) < TOLERANCE**2 / 2)  # spares a look at each epoch's outputs
+    solved = (epoch for epoch in near if np.abs(problem.outputs(path[epoch]) - problem.targets).max() < TOLERANCE)
+    return next(solved, np.inf)
+
+
+def measure():
+    plain = None
+    for name, run in RUNS.items():
+        epochs = np.array([epochs_to_solve(run, seed) for seed in range(SEEDS)])
+        low, median, high = np.quantile(epochs, (0.25, 0.5, 0.75), method="nearest")
+        plain = plain or median
+        work = f"{name}: {np.isfinite(epochs).sum()} solved, quartiles {low:,.0f} to {high:,.0f}"
+        yield Row(work, f"median {median:,.0f}", f"plain descent {plain:,.0f}", f"{plain / median:.1f}x")

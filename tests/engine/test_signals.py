@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+import gradviz
+from gradviz import Data, Experiment, InputError, Model, Run, Signal
+from gradviz.engine.drift import losses_at, optimum_at
+from gradviz.engine.filtering import filter_outputs, samples_seen
+from gradviz.engine.signals import AR2, CHANNEL, delay_line
+
+
+def adapted(signal, table=None, **run):
+    runs = (Run(**{"batch": 1, "order": "cyclic", **run}),)
+    return gradviz.train(Experiment(Data(table, signal=signal), Model(bias=False), runs))[0]
+
+
+def recording(*columns):
+    return gradviz.from_arrays(np.column_stack(columns[:-1]), columns[-1]).table
+
+
+def test_taps_hold_the_past_newest_first():
+    line = delay_line(Signal(taps=3, desired="y"), recording([1, 2, 3, 4], [5, 6, 7, 8]), 0)
+    assert line.inputs.tolist() == [[1, 0, 0], [2, 1, 0], [3, 2, 1], [4, 3, 2]]
+    assert line.desired.tolist() == [5, 6, 7, 8]
+
+
+@pytest.mark.parametrize("correlation", [0, 0.8, -0.5])
+def test_generated_input_has_unit_power_and_its_correlation(correlation):
+    inputs = delay_line(Signal(length=100_000, correlation=correlation), None, 0).inputs
+    np.testing.assert_allclose(inputs.T @ inputs / len(inputs), [[1, correlation], [correlation, 1]], atol=0.03)
+
+
+def test_identifying_finds_the_system():
+    run = adapted(Signal(taps=6, length=5000, noise=0.01, correlation=0.5))
+    assert run.updates == 5000
+    np.testing.assert_allclose(run.weights, run.problem.dataset.truth[0], atol=0.01)
+
+
+def test_predicting_finds_the_process():
+    np.testing.assert_allclose(adapted(Signal("predict", length=50_000, noise=0)).optimum_original, AR2, atol=0.02)
+
+
+def test_cancelling_leaves_the_tone():
+    run = adapted(Signal("cancel", length=5000, noise=0), rate=0.005)
+    left = run.problem.targets[4000:, 0] - filter_outputs(run.history, 5000, 4000, 5000)
+    assert np.corrcoef(left, np.sin(np.arange(4000, 5000) * 2 * np.pi / 50))[0, 1] > 0.98
+
+
+def test_equalising_inverts_the_channel():
+    run = adapted(Signal("equalise", taps=11, length=5000, noise=0.01))
+    np.testing.assert_allclose(np.convolve(run.optimum_original, CHANNEL), np.eye(13)[6], atol=0.02)
+
+
+@pytest.mark.parametrize("batch", [1, 7])
+def test_each_output_is_from_the_weights_before_its_update(batch):
+    run = adapted(Signal(length=70), batch=batch, epochs=2)
+    per_epoch = 70 // batch
+    before = run.path()[per_epoch + np.arange(70) // batch]
+    expected = np.sum(before * run.problem.inputs, axis=1)
+    np.testing.assert_allclose(filter_outputs(run.history, run.updates, 5, 70), expected[5:])
+    assert [samples_seen(run.history, update) for update in (0, 3, per_epoch, per_epoch + 1)] == [
+        0,
+        3 * batch,
+        70,
+        batch,
+    ]
+
+
+@pytest.mark.parametrize("change", ["jump", "drift"])
+def test_the_optimum_and_the_surface_move_with_the_system(change):
+    run = adapted(Signal(length=2000, noise=0, change=change), rate=0.1)
+    plan, truth = run.history.plan, run.problem.dataset.truth
+    for update in (1, 900, 1100, 2000):
+        np.testing.assert_allclose(optimum_at(plan, update), truth[update - 1], atol=1e-12)
+        expected = np.mean((run.problem.inputs @ (truth[update - 1] - 1)) ** 2) / 2
+        assert losses_at(plan, np.array([update]), np.ones((1, 2)))[0] == pytest.approx(expected)
+    assert "stand still" in run.theory.caveat
+
+
+def test_a_small_rate_lags_and_a_large_one_jitters():
+    runs = [adapted(Signal(length=4000, noise=0.3, change="drift"), rate=rate) for rate in (0.002, 0.03, 0.4)]
+    slow, middling, fast = (np.mean((run.path(1) - run.problem.dataset.truth)[2000:] ** 2) for run in runs)
+    assert slow > 3 * middling < fast
+
+
+@pytest.mark.parametrize(
+    ("value", "message"), [(np.nan, "a number in every row"), (np.inf, "beyond"), (1e200, "beyond")]
+)
+def test_a_bad_sample_is_refused(value, message):
+    with pytest.raises(InputError, match=message):
+        adapted(Signal(), recording([1, value, 3], [1, 2, 3]))
