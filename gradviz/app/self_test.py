@@ -31,6 +31,7 @@ from gradviz.files.documents import open_document, save_document
 from gradviz.files.tables import read_table
 from gradviz.files.wav import write_wav
 from gradviz.viewmodel.repertoire import VIEWS
+from gradviz.views.kit.view import View
 
 _PATIENCE = 300  # seconds for one picture; a slow machine may be compiling
 _LINE = np.array([[1, 2.5], [2, 4.5], [3, 6.5]])  # what resources/self-test/line.xlsx holds
@@ -53,6 +54,12 @@ def _pixels(image: QImage) -> Array:
 
 def _is_drawn_on(image: QImage) -> bool:
     return not image.isNull() and len(np.unique(_pixels(image) @ (65536, 256, 1))) > 10
+
+
+def _shows_something(view: View) -> bool:
+    # Bare axes have pixels too, so a view with pictures must also have put shapes in one.
+    has_shapes = not view.pictures or any(each.sheet.shapes or each.sheet.backdrop for each in view.pictures)
+    return has_shapes and _is_drawn_on(view.grab(view.body.geometry()).toImage())
 
 
 def _count(widget: QWidget, colour: str) -> int:
@@ -126,8 +133,7 @@ def check_views(_folder: Path) -> str:
                 for name in names:
                     window.session.set_solo(name)
                     _settle(window)
-                    view = window.board.views[name]
-                    _require(_is_drawn_on(view.grab(view.body.geometry()).toImage()), f"the view '{name}' is blank")
+                    _require(_shows_something(window.board.views[name]), f"the view '{name}' is blank")
                     waiting.remove(name)
         if not waiting:
             return f"all {len(VIEWS)}"
