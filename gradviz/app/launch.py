@@ -27,7 +27,7 @@ def _open_at_launch(window: "MainWindow", source: str) -> list[str]:
     from PySide6.QtCore import QCoreApplication
 
     refusals: list[str] = []
-    session, task = window.session, window.files.open(source)
+    session, task = window.session, window.files.open(source, then=window.recovery.offer)
 
     def refused(message: str) -> None:
         if window.files.origin is None and session.snapshot is None and not task.cancelled.is_set():

@@ -18,7 +18,11 @@ from PySide6.QtWidgets import (
 from gradviz.app.appearance import Appearance
 from gradviz.app.board import Board
 from gradviz.app.commands import Commands
+from gradviz.app.export.commands import Exporter
+from gradviz.app.filing.commands import add_file_commands
 from gradviz.app.filing.files import Files
+from gradviz.app.filing.importing import Importer
+from gradviz.app.filing.recovery import Recovery
 from gradviz.app.headline import Headline
 from gradviz.app.help import add_help_commands
 from gradviz.app.lessons.commands import add_lesson_commands
@@ -40,9 +44,11 @@ class MainWindow(QMainWindow):
         self.session = session = Session(document, self)
         self.tasks = Tasks(self, session.report)
         self.commands = commands = Commands(self)
-        self.files = Files(self)
+        self.files, self.importer, self.recovery = Files(self), Importer(self), Recovery(self)
         self.may_close: Callable[[], bool] = self.files.confirm_discard
         self.board, self.sidebar, self.status = Board(session), Sidebar(session), StatusLine(session, self.tasks)
+        add_file_commands(self)
+        self.exporter = Exporter(self)
         add_edit_commands(commands, session)
         add_run_commands(commands, session)
         commands.add("Run", "advice", "Press the status line's button", self.status.press, "Ctrl+Return")
@@ -59,6 +65,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("gradviz")
         if start:
             session.start()
+            self.recovery.offer()
         else:
             self._stay_empty()
 
@@ -104,10 +111,13 @@ class MainWindow(QMainWindow):
             return
         self.appearance.remember()
         self.hide()  # a compilation cannot be interrupted, and nobody should have to watch it end
+        self.recovery.shut_down(discard=True)
         self.shut_down()
 
     def shut_down(self) -> None:
         """Stops every thread and timer. Safe to call twice."""
         self.tasks.close()
+        self.importer.shut_down()
+        self.recovery.shut_down()
         self.session.close()
         self.status.close_down()

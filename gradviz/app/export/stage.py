@@ -13,6 +13,7 @@ from gradviz.engine import limits
 from gradviz.engine.errors import InputError
 from gradviz.files.document import Document, Scene
 from gradviz.viewmodel.session import Session
+from gradviz.views.catalogue import make_view
 from gradviz.views.kit.style import Style, Theme
 
 Size = tuple[int, int]
@@ -49,7 +50,6 @@ class OffscreenStage(QWidget):
         column.addWidget(self.board, 1)
         self.headline.setVisible(titled)
         self.headline.restyle(Style(theme))
-        self.board.restyle(theme, tools=False)
         self.setPalette(themes.palette(theme))
         self.setStyleSheet(themes.style_sheet(theme))
         room = room or (_VIEW_ROOM if len(scene.look.views) == 1 else _BOARD_ROOM)
@@ -58,6 +58,13 @@ class OffscreenStage(QWidget):
 
     def prepare(self) -> Iterator[None]:
         """Trains, and waits for the finest picture."""
+        for name in self.session.views:  # the board would make them all in one turn
+            self.board.views[name] = make_view(name, self.session)
+            self.board.views[name].setParent(self.board)
+            self.board.views[name].hide()
+            yield
+        self.board.restyle(self.theme, tools=False)
+        yield
         self.session.start()
         yield
         self.show()
@@ -81,7 +88,12 @@ class OffscreenStage(QWidget):
 
     def paint(self, painter: QPainter) -> Iterator[None]:
         """A view a step."""
-        painter.fillRect(0, 0, *self.picture_size.toTuple(), QColor(self.theme.window))
+        painter.fillRect(
+            0,
+            0,
+            *self.picture_size.toTuple(),
+            QColor(self.theme.window if self.headline.isVisible() else self.theme.paper),
+        )
         painter.scale(self.magnification, self.magnification)
         for part in (self.headline, *(self.board.views[name] for name in self.board.shown)):
             if part.isVisible():

@@ -1,0 +1,121 @@
+"""What to draw, in which format, and how large."""
+
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QSpinBox,
+    QWidget,
+)
+
+from gradviz.app.board import Board
+from gradviz.app.export.films import LONGEST, SHORTEST
+from gradviz.app.export.likeness import room_of
+from gradviz.app.export.stage import SMALLEST_SIDE, Size
+from gradviz.app.panels.form import Combo
+from gradviz.engine import limits
+from gradviz.viewmodel.repertoire import VIEWS
+from gradviz.views.kit.controls import having
+
+_PICTURES = {".png": "PNG image", ".svg": "SVG, with vector lines and text", ".pdf": "PDF, with vector lines and text"}
+_FILMS = {".mp4": "MP4 video", ".gif": "Animated GIF"}
+_SHAPE, _OWN = "shape", "own"
+_SIZES = {
+    (854, 480): "Small, 16:9",
+    (1280, 720): "HD, 16:9",
+    (1920, 1080): "Full HD, 16:9",
+    (3840, 2160): "4K, 16:9",
+    (1600, 1200): "Slide, 4:3",
+}
+
+
+class Order(NamedTuple):
+    view: str | None  # None for the whole board
+    suffix: str
+    size: Size
+    seconds: float = 6.0
+
+
+def sharp_size(board: Board, view: str | None) -> Size:
+    """The shape that it has on the screen, with twice the pixels each way."""
+    width, height = room_of(board, view)
+    return min(2 * width, limits.PICTURE_SIDE), min(2 * height, limits.PICTURE_SIDE)
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, board: Board, is_film: bool, last: Order | None) -> None:
+        super().__init__(parent)
+        self._board, self.copies = board, False
+        self.setWindowTitle("Export a film" if is_film else "Export a picture")
+        self.what, self.format, self.preset = Combo("Show"), Combo("Format"), Combo("Size")
+        self.sides = [
+            having(QSpinBox(minimum=SMALLEST_SIDE, maximum=limits.PICTURE_SIDE), accessibleName=name)
+            for name in ("Width", "Height")
+        ]
+        self.seconds = QDoubleSpinBox(decimals=1, minimum=SHORTEST, maximum=LONGEST, suffix=" seconds")
+        having(self.seconds, accessibleName="Length", value=last.seconds if last else 6.0)
+        formats = _FILMS if is_film else _PICTURES
+        views: dict[str | None, str] = {name: VIEWS[name].title for name in board.shown}
+        self.what.offer({None: "The whole board"} | views, last.view if last and last.view in views else None)
+        self.format.offer(formats, last.suffix if last else next(iter(formats)))
+        usual = (1280, 720) if is_film else _SHAPE
+        is_own = last and last.size != sharp_size(board, last.view)
+        chosen = usual if not (last and is_own) else last.size if last.size in _SIZES else _OWN
+        self.preset.offer({_SHAPE: "As on the screen, but sharper", **_SIZES, _OWN: "Another size"}, chosen)
+        self._show_size(last.size if last else (1280, 720))
+        self._follow_preset()
+        for combo in (self.what, self.preset):
+            combo.activated.connect(self._follow_preset)
+        for side in self.sides:
+            side.valueChanged.connect(lambda: self.preset.setCurrentIndex(self.preset.values.index(_OWN)))
+        self._lay_out(is_film)
+
+    @property
+    def order(self) -> Order:
+        width, height = (side.value() for side in self.sides)
+        return Order(_value(self.what), _value(self.format), (width, height), self.seconds.value())
+
+    def _lay_out(self, is_film: bool) -> None:
+        pixels = QHBoxLayout()
+        for widget in (self.sides[0], QLabel("×"), self.sides[1], having(QLabel("pixels"), objectName="muted")):
+            pixels.addWidget(widget, int(isinstance(widget, QSpinBox)))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.setSpacing(8)
+        for combo in (self.what, self.format, self.preset):
+            form.addRow(having(QLabel(combo.accessibleName()), objectName="muted"), combo)
+        form.addRow("", pixels)
+        if is_film:
+            form.addRow(having(QLabel("Length"), objectName="muted"), self.seconds)
+        else:
+            copy = buttons.addButton("Copy to clipboard", QDialogButtonBox.ButtonRole.ResetRole)
+            having(copy, accessibleName="Copy").clicked.connect(self._copy)
+        form.addRow(buttons)
+        export.setDefault(True)
+        self.setMinimumWidth(400)
+
+    def _copy(self) -> None:
+        self.copies = True
+        self.accept()
+
+    def _follow_preset(self) -> None:
+        if (size := _value(self.preset)) != _OWN:
+            self._show_size(sharp_size(self._board, _value(self.what)) if size == _SHAPE else size)
+
+    def _show_size(self, size: Size) -> None:
+        for side, pixels in zip(self.sides, size, strict=True):
+            side.blockSignals(True)
+            side.setValue(pixels)
+            side.blockSignals(False)
+
+
+def _value(combo: Combo) -> Any:
+    return combo.values[combo.currentIndex()]

@@ -1,0 +1,61 @@
+"""The choices of the import preview, and what follows from them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gradviz.engine.errors import InputError
+from gradviz.engine.experiment import Data, Experiment
+from gradviz.engine.plan import Plan, plan_runs
+from gradviz.engine.table import Table
+
+_MOST_CLASSES = 20  # a numeric column with more values is not offered as classes
+_GLANCE_ROWS = 2000
+
+
+class Verdict(NamedTuple):
+    experiment: Experiment
+    summary: str  # what would be learned, or why nothing can be
+    notes: tuple[str, ...]
+    classes: tuple[str, ...]  # of the target, to choose the positive one from
+    plans: tuple[Plan, ...] = ()  # none where the experiment is refused
+    positive: str | None = None
+
+
+def judge(experiment: Experiment) -> Verdict:
+    """It passes over all rows, so it belongs on a worker."""
+    data = experiment.data
+    assert data and data.table
+    classes = _classes(data.table, data)
+    try:
+        if data.features == ():
+            raise InputError("Tick at least one feature.")
+        plans = plan_runs(experiment)
+    except InputError as error:
+        return Verdict(experiment, str(error), data.table.notes, classes)
+    problem, dataset = plans[0].problem, plans[0].problem.dataset
+    if data.signal:
+        summary = f"{problem.rows:,} samples go through a delay line of {data.signal.taps} taps."
+        return Verdict(experiment, summary, (*data.table.notes, *problem.notes), classes, plans)
+    aim = f"predict {', '.join(dataset.target_names)}"
+    if problem.classes:
+        pair = len(problem.classes) == 2
+        aim = f"tell “{problem.classes[1]}” from “{problem.classes[0]}”" if pair else "tell the classes apart"
+    features = f"{len(dataset.features):,} feature{'s' * (len(dataset.features) > 1)}"
+    summary = f"Uses {problem.rows:,} of {len(data.table.values):,} rows to {aim} by {features}."
+    positive = problem.classes[1] if problem.classes and len(problem.classes) == 2 else None
+    return Verdict(experiment, summary, problem.notes, classes, plans, positive)
+
+
+def _classes(table: Table, data: Data) -> tuple[str, ...]:
+    if data.signal or (isinstance(data.target, tuple) and len(data.target) > 1):
+        return ()
+    name = data.target[0] if isinstance(data.target, tuple) else data.target
+    place = table.index(name) if name else -1
+    if (labels := table.columns[place].labels) is not None:
+        return labels[:_GLANCE_ROWS]
+    for cells in (table.values[:_GLANCE_ROWS, place], table.values[:, place]):  # a glance spares most the sort
+        values = np.unique(cells[~np.isnan(cells)])
+        if len(values) > _MOST_CLASSES:
+            return ()
+    return tuple(f"{value:.12g}" for value in values.tolist())

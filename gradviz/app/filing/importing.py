@@ -1,0 +1,108 @@
+"""The ways a user's table comes in: chosen, dropped or pasted, and always through the preview."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
+from PySide6.QtGui import QDropEvent, QGuiApplication
+
+from gradviz.app.filing.choices import Verdict
+from gradviz.app.filing.loading import Loaded, experiment_on, is_table
+from gradviz.app.filing.preview import Preview
+from gradviz.app.filing.questions import file_to_open
+from gradviz.engine.errors import InputError
+from gradviz.engine.experiment import Experiment
+from gradviz.engine.table import Table
+from gradviz.files.document import Document, Scene
+from gradviz.files.tables import parse_table, read_table, sheet_names
+
+if TYPE_CHECKING:
+    from gradviz.app.window import MainWindow
+
+_PASTED = "Pasted table"
+
+
+class Importer(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        window.setAcceptDrops(True)
+        window.installEventFilter(self)
+
+    def choose_file(self) -> None:
+        if path := file_to_open(self._window):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        if not is_table(path):
+            self._window.files.open(path)
+            return
+        self._window.tasks.run(
+            f"Reading {path.name}",
+            lambda progress: (read_table(path, progress=progress), sheet_names(path)),
+            lambda read: self._offer(read[0], path, read[1]),
+        )
+
+    def paste(self) -> None:
+        self._take(QGuiApplication.clipboard().mimeData())
+
+    def choose_columns(self) -> None:
+        """For the table that is open. The change is one step of undo."""
+        session = self._window.session
+        self._preview(session.experiment, "Apply", lambda verdict: session.edit("choose columns", verdict.experiment))
+
+    def shut_down(self) -> None:
+        for preview in self._window.findChildren(Preview):
+            preview.reject()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent) or event.source() or not _is_usable(event.mimeData()):
+            return False
+        event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the file manager delete the file
+        event.accept()
+        if event.type() == QEvent.Type.Drop:
+            self._take(event.mimeData())
+        return True
+
+    def _take(self, content: QMimeData | None) -> None:
+        if content is None or not _is_usable(content):
+            self._window.session.report(InputError("There is no table to paste. Copy some cells first."))
+        elif len(paths := _local_files(content)) > 1:
+            self._window.session.report(InputError(f"Those are {len(paths)} files. Open one at a time."))
+        elif paths:
+            self.open(paths[0])
+        else:
+            text = content.text()
+            self._window.tasks.run("Reading the table", lambda progress: parse_table(text, _PASTED), self._offer)
+
+    def _offer(self, table: Table, path: Path | None = None, sheets: Sequence[str] = ()) -> None:
+        def show(verdict: Verdict) -> None:
+            loaded = Loaded(Document((Scene(verdict.experiment),)), verdict.plans)
+            self._window.files.replace(loaded, path, is_saved=path is not None)
+
+        self._preview(experiment_on(table), "Open", show, path, sheets)
+
+    def _preview(
+        self,
+        experiment: Experiment,
+        button: str,
+        then: Callable[[Verdict], object],
+        path: Path | None = None,
+        sheets: Sequence[str] = (),
+    ) -> None:
+        window = self._window
+        window.session.playback.pause()
+        preview = Preview(window, experiment, window.board.look_style.theme, button, path, sheets)
+        preview.chosen.connect(then)
+        preview.failed.connect(window.session.report)
+        preview.finished.connect(preview.deleteLater)
+        preview.open()
+
+
+def _local_files(content: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+
+
+def _is_usable(content: QMimeData) -> bool:
+    return bool(_local_files(content)) or (content.hasText() and not content.hasUrls())

@@ -1,0 +1,166 @@
+"""The import preview: the first rows, the choices, and what would be learned from them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gradviz.app.filing.choices import Verdict, judge
+from gradviz.app.filing.column_form import ColumnForm
+from gradviz.app.filing.first_rows import FirstRows
+from gradviz.app.filing.loading import experiment_on
+from gradviz.engine.errors import InputError
+from gradviz.engine.experiment import Experiment
+from gradviz.engine.table import Table
+from gradviz.files.tables import read_table
+from gradviz.viewmodel.derived import once
+from gradviz.viewmodel.tasks import Task
+from gradviz.viewmodel.worker import Worker
+from gradviz.views.kit.controls import having
+from gradviz.views.kit.style import Style, Theme
+from gradviz.views.kit.view import plain_label
+
+_LONGEST_SUMMARY = 400
+
+
+class Preview(QDialog):
+    chosen = Signal(object)  # a Verdict with plans
+    failed = Signal(object)  # an unexpected error
+
+    def __init__(
+        self,
+        parent: QWidget,
+        experiment: Experiment,
+        theme: Theme,
+        button: str,
+        path: Path | None = None,
+        sheets: Sequence[str] = (),
+    ) -> None:
+        super().__init__(parent)
+        self._theme, self._path, self._worker, self._reading = theme, path, Worker(self), Task("")
+        self.verdict: Verdict | None = None  # None while it is worked out
+        self._accepts_when_judged = False
+        self.form = having(ColumnForm(experiment, list(sheets)), fixedWidth=310)
+        self.title, self.summary = plain_label(), having(plain_label(wrap=True), accessibleName="Summary")
+        self.notes = having(QPlainTextEdit(readOnly=True), objectName="page", accessibleName="Notes", fixedHeight=78)
+        self.grid = having(QTableView(), accessibleName="First rows", showGrid=False, alternatingRowColors=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.button = buttons.addButton(button, QDialogButtonBox.ButtonRole.AcceptRole)
+        self._lay_out(buttons)
+        self.setWindowTitle("Target and features")
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)  # Enter never cancels
+        self.button.setDefault(True)
+        self.button.setFocus()
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.form.changed.connect(self._judge)
+        self.form.sheet_chosen.connect(self._read_sheet)
+        self._show_table()
+
+    def accept(self) -> None:
+        """Enter may come before the verdict does."""
+        self._accepts_when_judged = self.verdict is None
+        if self.verdict and self.verdict.plans:
+            super().accept()
+            self.chosen.emit(self.verdict)
+
+    def done(self, result: int) -> None:
+        super().done(result)
+        self._reading.cancelled.set()
+        self._worker.stop()
+
+    def _lay_out(self, buttons: QDialogButtonBox) -> None:
+        self.title.setFont(Style().font(1.3, bold=True))
+        self.notes.setFrameShape(QFrame.Shape.NoFrame)
+        self.notes.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.notes.document().setDocumentMargin(0)
+        self.grid.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        self.grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.grid.setWordWrap(False)
+        self.grid.verticalHeader().hide()
+        self.grid.verticalHeader().setDefaultSectionSize(22)
+        self.grid.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.grid.horizontalHeader().setStretchLastSection(True)
+        card = having(QFrame(), objectName="card")
+        QVBoxLayout(card).addWidget(self.grid)
+        verdict = having(QFrame(), objectName="card")
+        words = QVBoxLayout(verdict)
+        words.addWidget(self.summary)
+        words.addWidget(self.notes)
+        middle, page = QHBoxLayout(), QVBoxLayout(self)
+        middle.addWidget(self.form)
+        middle.addWidget(card, 1)
+        page.addWidget(self.title)
+        page.addLayout(middle, 1)
+        page.addWidget(verdict)
+        page.addWidget(buttons)
+        page.setSpacing(10)
+        self.resize(960, 560)
+
+    def _show_table(self) -> None:
+        table, metrics = self.form.table, self.fontMetrics()
+        self.title.setText(f"{table.name or 'Table'} · {len(table.values):,} rows, {len(table.columns):,} columns")
+        self.rows = FirstRows(table, self._theme)
+        self.grid.setModel(self.rows)
+        for place, name in enumerate(table.names):
+            even_share = 570 // len(table.columns)
+            self.grid.setColumnWidth(place, max(84, even_share, min(200, metrics.horizontalAdvance(name) + 24)))
+        self.grid.show()
+        self._judge(self.form.experiment)
+
+    def _judge(self, experiment: Experiment) -> None:
+        self.rows.mark(*self.form.columns_in_use())
+        self._await("Checking…", once(lambda: judge(experiment)))
+
+    def _read_sheet(self, sheet: str | None) -> None:
+        self._reading.cancelled.set()
+        path, reading = self._path, Task("")
+        assert path
+        self._reading = reading
+        self.grid.hide()
+        self.form.set_columns_enabled(False)
+        self._await("Reading…", once(lambda: read_table(path, sheet, reading.progress)))
+
+    def _await(self, text: str, job: Iterator[Verdict | Table]) -> None:
+        self.verdict = None
+        self.button.setEnabled(True)
+        self._say(text, "muted")
+        self._worker.cancel("job")
+        self._worker.submit("job", job, self._arrived, self._refused)
+
+    def _arrived(self, result: Verdict | Table) -> None:
+        if isinstance(result, Table):
+            self.form.begin_with(experiment_on(result))
+            self.form.set_columns_enabled(True)
+            self._show_table()
+            return
+        self.form.show_classes(result)
+        self._conclude(result)
+
+    def _refused(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            self.failed.emit(error)
+        self._conclude(Verdict(self.form.experiment, str(error), (), ()))
+
+    def _conclude(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self._say(verdict.summary, "" if verdict.plans else "alarm")
+        self.notes.setPlainText("\n".join(verdict.notes))
+        self.button.setEnabled(bool(verdict.plans))
+        if self._accepts_when_judged:
+            self.accept()
+
+    def _say(self, text: str, role: str) -> None:
+        self.summary.setText(text if len(text) <= _LONGEST_SUMMARY else text[:_LONGEST_SUMMARY] + "…")
+        self.summary.setObjectName(role)
+        self.summary.style().polish(self.summary)
