@@ -74,7 +74,7 @@ def _from_table(table: Table, data: Data) -> Dataset:
     if np.isnan(largest):
         missing = np.hstack([np.isnan(inputs), np.isnan(outputs)])
         gappy = ", ".join(
-            f"'{names[i]}'" for i, gap in zip(features + targets, list(missing.any(axis=0)), strict=True) if gap
+            f"'{names[i]}'" for i, gap in zip(features + targets, missing.max(axis=0), strict=True) if gap
         )
         kept = np.flatnonzero(~missing.any(axis=1))
         if not len(kept):
