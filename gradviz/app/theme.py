@@ -63,6 +63,7 @@ def style_sheet(theme: Theme) -> str:
                        border-radius: 5px; padding: 3px 10px; }}
         QPushButton:hover, QPushButton:focus, QPushButton:default {{ border-color: {theme.accent}; }}
         QPushButton:disabled {{ color: {theme.contour}; }}
+        QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
         QListWidget {{ background: {theme.paper}; border: 1px solid {theme.rule}; border-radius: 5px; }}
         QListWidget::item:selected {{ background: {theme.rule}; color: {theme.ink}; }}
         QSplitter::handle {{ background: {theme.window}; }}
