@@ -18,7 +18,7 @@ ROOT = PACKAGING.parent
 ICON = ROOT / "resources" / "icons" / "gradviz.svg"
 sys.path.insert(0, str(PACKAGING))
 
-from leave_out import UNUSED_MODULES, without_unused_files  # noqa: E402
+from leave_out import UNUSED_MODULES, check_that_none_is_imported, without_unused_files  # noqa: E402
 
 
 def module_name(path: Path) -> str:
@@ -38,6 +38,7 @@ def native_icon() -> str | None:
 
 sources = {module_name(path): path for path in (ROOT / "gradviz").rglob("*.py") if path.stem != "__main__"}
 resources = [path for path in (ROOT / "resources").rglob("*") if path.is_file() and path.suffix != ".pyc"]
+check_that_none_is_imported(sources.values())
 
 analysis = Analysis(
     [str(ROOT / "gradviz" / "__main__.py")],

@@ -1,5 +1,6 @@
 """What PyInstaller would collect although gradviz never uses it. `gradviz self-test` shows if too much goes."""
 
+import ast
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,7 +16,8 @@ UNUSED_MODULES = [
     *("fontTools", "psutil", "pygments", "rich", "readline", "curses"),
     *(f"PySide6.Qt{name}" for name in ("Network", "Qml", "Quick", "UiTools", "DBus")),
     *(f"scipy.{name}" for name in ("fft", "integrate", "interpolate", "ndimage", "optimize", "signal", "spatial")),
-    *("scipy.special", "scipy.stats"),
+    *(f"scipy.{name}" for name in ("special", "stats", "linalg", "sparse.linalg", "sparse.csgraph")),
+    *(f"numba.np.ufunc.{name}" for name in ("omppool", "tbbpool")),
 ]
 
 _UNUSED_FILES = re.compile(
@@ -24,6 +26,16 @@ _UNUSED_FILES = re.compile(
     r"|/plugins/.*q(eglfs|linuxfb|minimal|vkkhrdisplay|vnc|gtk3|tvirtualkeyboard|pdf|tga|tiff|wbmp|webp)"
     r"|pyqtgraph/(colors/maps|examples)/"
 )
+
+
+def check_that_none_is_imported(sources: Iterable[Path]) -> None:
+    for path in sources:
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                stem = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for module in UNUSED_MODULES:
+                    if any(f"{stem}{alias.name}.".startswith(f"{module}.") for alias in node.names):
+                        raise SystemExit(f"{path} imports {module}: take it off the list in {__file__}")
 
 
 def _libraries_of(sources: Iterable[str]) -> set[str]:
