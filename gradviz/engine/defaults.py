@@ -20,11 +20,11 @@ def default_start(problem: Problem) -> Array:
         return random.uniform(-1, 1, problem.size)
     if problem.kind == "function":
         candidates = random.uniform(-2.5, 2.5, (9, problem.size)) * np.logspace(0, 3, 4)[:, None, None]
-        for points in candidates:  # further out only where the formula is undefined near zero
+        for points in np.round(candidates, 2):  # further out only where the formula is undefined near zero
             losses = problem.losses(points)
             defined = np.flatnonzero(np.isfinite(losses))
             if len(defined):
-                return np.round(points[defined[np.argsort(losses[defined])[len(defined) * 2 // 3]]], 2)
+                return points[defined[np.argsort(losses[defined])[len(defined) * 2 // 3]]]
         raise InputError("formula: it has no finite value at the points tried; give the run a start")
     values = problem.bowl.eigenvalues
     # Every mode gets a share of the way to go, and a trough's flat directions get none.

@@ -117,11 +117,14 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
                 parts.append(walker.walk(stop, marks[(marks > start) & (marks <= stop)], plan.cells))
                 yield None
             records = parts[0] if len(parts) == 1 else np.concatenate(parts)
-            kept[:, own], endings[own] = _finite(records[::keep_every], plan), walker.endings
-            weights = _finite(records[:, :, 0], plan)
+            if walker.endings.any():
+                records[:, :, 0] = _finite(records[:, :, 0], plan)
+            kept[:, own], endings[own] = records[::keep_every], walker.endings
+            weights = np.ascontiguousarray(records[:, :, 0])
             flat = weights.reshape(-1, size)
             losses[:, own] = losses_at(plan, np.repeat(marks, count), flat).reshape(len(marks), count)
-            total += np.einsum("mrw->mw", weights / repeats)  # divided first, so that runaways cannot overflow
+            weights *= 1 / repeats  # before the sum, so that runaways cannot overflow it
+            total += np.einsum("mrw->mw", weights)
         yield total
 
     # Group sizes follow from the plan alone, so that sums come out the same on any machine.

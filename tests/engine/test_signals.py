@@ -5,6 +5,7 @@ import gradviz
 from gradviz import Data, Experiment, InputError, Model, Run, Signal
 from gradviz.engine.drift import losses_at, optimum_at
 from gradviz.engine.filtering import filter_outputs, samples_seen
+from gradviz.engine.loop import advance
 from gradviz.engine.signals import AR2, CHANNEL, delay_line
 
 
@@ -88,3 +89,11 @@ def test_a_small_rate_lags_and_a_large_one_jitters():
 def test_a_bad_sample_is_refused(value, message):
     with pytest.raises(InputError, match=message):
         adapted(Signal(), recording([1, value, 3], [1, 2, 3]))
+
+
+def test_every_task_shares_one_compilation():
+    adapted(Signal(taps=6))
+    compiled = len(advance.signatures)
+    for task in ("predict", "cancel", "equalise"):
+        adapted(Signal(task, taps=6), repeats=2)
+    assert len(advance.signatures) == compiled
