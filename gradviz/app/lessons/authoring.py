@@ -10,6 +10,7 @@ from gradviz.viewmodel.editor import State
 from gradviz.viewmodel.session import Session
 
 UNTITLED = "Untitled lesson"
+SIDE_FILE = f"A table of more than {INLINE_CELLS:,} cells is saved beside the lesson, as an .npz file: hand out both."
 
 
 class Draft(NamedTuple):

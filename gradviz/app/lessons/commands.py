@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QMessageBox
 
-from gradviz.app.lessons.authoring import Author
+from gradviz.app.filing.questions import ask
+from gradviz.app.lessons.authoring import SIDE_FILE, Author, needs_side_file
 from gradviz.app.lessons.gallery import Gallery
 from gradviz.app.lessons.lesson_dialog import LessonDialog
 from gradviz.app.lessons.originals import Originals
@@ -54,6 +55,11 @@ def add_lesson_commands(window: "MainWindow") -> None:
         author.add_scene()
         edit()
 
+    def hand_out() -> None:
+        save, cancel = QMessageBox.StandardButton.Save, QMessageBox.StandardButton.Cancel
+        if not needs_side_file(editor.document) or ask(window, SIDE_FILE, save | cancel, save) == save:
+            window.files.save_as()
+
     commands.add("Lessons", "gallery", "All lessons…", show_gallery, "Ctrl+G")
     commands.separate("Lessons")
     commands.add("Lessons", "next scene", "Next scene", go_on, "PgDown").setAutoRepeat(False)
@@ -64,7 +70,7 @@ def add_lesson_commands(window: "MainWindow") -> None:
     for name, text, run, *keys in (
         ("keep scene", "Keep these settings, views and cursor", author.keep_scene, "Ctrl+Shift+K"),
         ("edit lesson", "Edit the lesson…", edit, "Ctrl+Shift+L"),
-        ("hand out", "Save the lesson to hand out…", lambda: window.files.save_as()),
+        ("hand out", "Save the lesson to hand out…", hand_out),
     ):
         commands.add("Lessons", name, text, run, *keys, enabled=in_lesson)
     window.headline.add_controls(SceneBar(session, commands, may_reset))

@@ -16,16 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gradviz.app.lessons.authoring import Author, Draft, needs_side_file
+from gradviz.app.lessons.authoring import SIDE_FILE, Author, Draft, needs_side_file
 from gradviz.app.lessons.narration import MOST_LINES, Narration
-from gradviz.files.table_source import INLINE_CELLS
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import IconButton, having
 from gradviz.views.kit.style import Style
 from gradviz.views.kit.view import plain_label
 
 _HINT = r"Mathematics goes between dollar signs, as in $w \leftarrow w + \eta e x$."
-_SIDE_FILE = f"A table of more than {INLINE_CELLS:,} cells is saved beside the lesson, as an .npz file: hand out both."
 
 
 class LessonDialog(QDialog):
@@ -49,7 +47,7 @@ class LessonDialog(QDialog):
         self.plays = having(QCheckBox("Play up to the cursor when the scene opens"), accessibleName="Play on opening")
         self.preview = Narration(session, "preview", MOST_LINES)
         self.preview.restyle(style)
-        self.note = plain_label(_SIDE_FILE * needs_side_file(document), wrap=True, role="muted")
+        self.note = plain_label(SIDE_FILE * needs_side_file(document), wrap=True, role="muted")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         self._lay_out()
         self._list_scenes()

@@ -14,7 +14,7 @@ from gradviz.views.kit.style import Style
 
 MOST_LINES = 4
 _SHARES = (0.66, 0.34)  # of the width, for the text and the task
-_EMS_ACROSS = 70  # a lesson's type grows with the width, so that its lines break alike on any screen
+_EMS_ACROSS = 66  # a lesson's type grows with the width, so that its lines break alike on any screen
 _FULLNESS = 0.92  # of a wrapped line
 _MEASURED_SCENES = 60
 Words = tuple[str, str]  # a text and a task

@@ -15,6 +15,7 @@ _STRUCTURES = re.compile(
     r"|(wide)?(hat|tilde)|bar|vec|d?dot|(over|under)line|q?quad|[lr][vV]ert|[lc]?dots|(arc)?(sin|cos|tan)h?"
     r"|exp|log|ln|min|max|arg|lim|sup|inf|det|dim|Pr|to|gets|[lgn]e|[,;:! {}|%&#_]"
 )
+_SIGN = re.compile(r"([(\[=<>,]\s*)(-|\\pm\b)")  # ziamath would space it as a subtraction
 _one_at_a_time = threading.Lock()  # ziamath keeps its font and settings in globals
 
 
@@ -36,7 +37,7 @@ def typeset(tex: str) -> Formula | None:
 
         ziamath.config.svg2 = False  # Qt reads SVG Tiny, which has no symbols
         try:
-            drawn = ziamath.Latex(tex, size=_SIZE, inline=True).svgxml()
+            drawn = ziamath.Latex(_SIGN.sub(r"\1{\2}", tex), size=_SIZE, inline=True).svgxml()
         except Exception:  # the library has no error class: broken input raises anything
             return None
     _, top, width, height = (float(side) / _SIZE for side in drawn.attrib["viewBox"].split())

@@ -1,0 +1,71 @@
+"""The lessons from the command line, and scene by scene in the window."""
+
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+
+from gradviz.app.lessons.passages import passages
+from gradviz.cli import main
+from gradviz.files.builtin import lesson_names
+from gradviz.files.documents import open_document
+from gradviz.files.lessons import list_lessons
+
+NAMES = [lesson.name for lesson in list_lessons()]
+
+
+def test_the_command_lists_every_lesson_in_teaching_order(capsys):
+    assert main(["lessons"]) == 0
+    names = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
+    assert (names[0], names[-1], len(names)) == ("parabola", "momentum", 15)
+    assert sorted(names) == lesson_names()
+
+
+def test_listing_and_the_first_screen_load_no_typesetter():
+    code = (
+        "import sys, gradviz.cli; gradviz.cli.main(['lessons']); assert not {'numba', 'PySide6'} & set(sys.modules);"
+        "import gradviz.app.window; assert not {'ziamath', 'latex2mathml'} & set(sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_lesson_leaves_nothing_to_the_defaults(name):
+    scenes = open_document(f"lesson:{name}").scenes
+    assert 3 <= len(scenes) <= 5
+    for scene in scenes:
+        assert scene.experiment.title and scene.text and scene.task and 2 <= len(scene.look.views) <= 4
+        for run in scene.experiment.runs:
+            assert run.rate != "auto" and run.start and (run.updates is not None or run.epochs)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_lesson_renders(gui, tmp_path, name):
+    assert main(["render", f"lesson:{name}", "--scene", "2", "--out", str(tmp_path / "scene.png")]) == 0
+    image = QImage(str(tmp_path / "scene.png"))
+    assert len({image.pixel(x, y) for x in range(0, 1280, 7) for y in range(0, 720, 7)}) > 50
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_scene_by_page_down(app, name):
+    app.window.files.open(f"lesson:{name}")
+    headline, board, boards = app.arrive().window.headline, app.window.board, set()
+    scenes = open_document(f"lesson:{name}").scenes
+    for place, scene in enumerate(scenes):
+        if place:
+            app.press("PgDown").arrive()
+        app.press("End")
+        assert (headline.title.text(), headline.sentence.text()) == (scene.experiment.title, scene.text)
+        assert board.shown == scene.look.views and not app.errors
+        assert app.playback.position == app.playback.length >= (scene.look.play_to or scene.look.cursor or 0)
+        for box in (headline.sentence, headline.task):
+            assert len(box.paragraph.formulas) == sum(bool(part.tex) for part in passages(box.text()))
+            assert "$" not in box.paragraph.words and box.verticalScrollBar().maximum() == 0
+        for view in map(app.view, board.shown):
+            assert all(picture.sheet.shapes for picture in view.pictures if picture.isVisible())
+        boards.add((board.y(), board.height()))
+    ((_, height),) = boards
+    assert app.window.size().toTuple() == (1280, 720) and height >= 490
+    assert not app.session.editor.is_modified
