@@ -1,6 +1,7 @@
 """One line at the foot of the window: an error, work in progress, why a run diverged, or notes on the data."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
@@ -111,9 +112,8 @@ class StatusLine(QWidget):
             return Notice("Training…", progress=snapshot.progress)
         for moment in sorted(session.moments, key=lambda moment: not moment.is_selected):
             if advice := moment.trained.advice:
-                return Notice(
-                    advice.text.replace(" -", " −"), "alarm", advice.offer, lambda: session.take_advice(moment.index)
-                )  # noqa: B023
+                take = partial(session.take_advice, moment.index)
+                return Notice(advice.text.replace(" -", " −"), "alarm", advice.offer, take)
         notes = session.selected.problem.notes
         can_drag = (
             snapshot.section is not None

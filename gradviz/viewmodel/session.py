@@ -2,8 +2,7 @@
 
 import logging
 import math
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +19,7 @@ from gradviz.files.document import Document, Look, Scene
 from gradviz.viewmodel.derived import Derived
 from gradviz.viewmodel.develop import develop
 from gradviz.viewmodel.editor import Editor
+from gradviz.viewmodel.ghost import Ghost
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.playback import Playback
 from gradviz.viewmodel.repertoire import views_for
@@ -27,13 +27,13 @@ from gradviz.viewmodel.snapshot import Request, Snapshot
 from gradviz.viewmodel.staging import is_sliced_at_cursor
 from gradviz.viewmodel.worker import Worker
 
-_GHOST_SECONDS = 2.5
 _log = logging.getLogger("gradviz")
 
 
 class Session(QObject):
     redraw = Signal()  # at most once a turn of the event loop, whatever changed
     settings_changed = Signal()  # the experiment, the look or the snapshot: not the cursor
+    probe_moved = Signal()
     failed = Signal(str)
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
@@ -49,24 +49,22 @@ class Session(QObject):
         self.scenes_entered = 0  # views start afresh when this changes
         self.links_rates = True  # whether runs that share a rate keep doing so
         self.solo: str | None = None  # a view that fills the board
-        self.ghost: Snapshot | None = None  # from before the last edit
-        self._ghost_since = 0.0
+        self.ghost = Ghost(self)
         self._dragged: Experiment | None = None
         self._drag_plans: tuple[Plan, ...] = ()
         self._viewport: dict[str, Any] = {"aspect": 1.5, "window": None, "span": None}
         self._request: Request | None = None
-        self._accepted: Experiment | None = None
-        self._is_new_scene = True
+        self._accepted: Experiment | None = None  # what the snapshot is of
+        self._last_good: Experiment | None = None  # to go back to, should an edit prove impossible
+        self._is_new_scene, self._is_closed = True, False
         self._moments: dict[int, Moment] = {}
         self._redraw_timer = QTimer(self, singleShot=True, interval=0)
-        self._fade_timer = QTimer(self, interval=50)
         self._redraw_timer.timeout.connect(self.redraw)
-        self._fade_timer.timeout.connect(self._fade)
+        self.ghost.faded.connect(self.schedule_redraw)
         self.editor.scene_entered.connect(self._enter_scene)
         self.editor.changed.connect(self._settings_changed)
         self.playback.moved.connect(self._cursor_moved)
         self.playback.state_changed.connect(self._cursor_moved)
-        self._trainer.became_idle.connect(self.schedule_redraw)
 
     def start(self) -> None:
         self.editor.go_to(self.editor.state.place)
@@ -76,8 +74,9 @@ class Session(QObject):
         self.playback.pause()
         for worker in (self._trainer, self._helper):
             worker.stop()
-        for timer in (self._redraw_timer, self._fade_timer):
-            timer.stop()
+        self.ghost.hold(None)
+        self._redraw_timer.stop()
+        self._is_closed = True
 
     # What is shown
 
@@ -150,10 +149,8 @@ class Session(QObject):
         return self.look.quiz and self.revealed != (self.selected.plan, self.selected.update)
 
     @property
-    def ghost_strength(self) -> float:
-        if not self.ghost:
-            return 0.0
-        return 1.0 if self._dragged else max(0.0, 1 - (time.perf_counter() - self._ghost_since) / _GHOST_SECONDS)
+    def is_dragging(self) -> bool:
+        return self._dragged is not None
 
     def current_scene(self) -> Scene:
         """With the look and the cursor as they are now."""
@@ -163,12 +160,13 @@ class Session(QObject):
 
     def edit(self, label: str, experiment: Experiment) -> None:
         """One step of undo. It is taken back, with a message, should the experiment prove impossible."""
-        if experiment != self.experiment and not self._dragged:
-            self._raise_ghost()
-        was_dragging, self._dragged = self._dragged, None
+        was_dragging, is_change = self.is_dragging, experiment != self.editor.scene.experiment
+        if is_change and not was_dragging:
+            self.ghost.hold(self.snapshot)
+        self.ghost.let_fade()
+        self._dragged = None
         self.editor.commit_scene(label, self.editor.scene.but(experiment=experiment))
-        if was_dragging:
-            self._ghost_since = time.perf_counter()
+        if was_dragging and not is_change:
             self._settings_changed()
 
     def replace_scene(self, label: str, experiment: Experiment, look: Look | None = None) -> None:
@@ -193,22 +191,24 @@ class Session(QObject):
             self.edit(advice.offer.lower(), experiment)
 
     def undo(self) -> None:
-        self._dragged = None
-        self._raise_ghost()
-        self.editor.undo()
+        self._travel(self.editor.undo)
 
     def redo(self) -> None:
+        self._travel(self.editor.redo)
+
+    def _travel(self, move: Callable[[], None]) -> None:
         self._dragged = None
-        self._raise_ghost()
-        self.editor.redo()
+        self.ghost.hold(self.snapshot)
+        self.ghost.let_fade()
+        move()
 
     def drag(self, experiment: Experiment) -> None:
         """Show an experiment while the mouse moves; `edit` ends the drag."""
         if not self._dragged:
             self._drag_plans = self.plans or ()
-            self._raise_ghost()
-        self._dragged = experiment
-        self._settings_changed()
+            self.ghost.hold(self.snapshot)
+        self._dragged = self.experiment if experiment == self.experiment else experiment
+        self._ask()  # the views and the panels follow once the picture is there
 
     def set_look(self, **changes: Any) -> None:
         old, playback = self.look, self.playback
@@ -233,7 +233,7 @@ class Session(QObject):
     def set_probe(self, weights: Array | None) -> None:
         if weights is not None or self.probe is not None:
             self.probe = weights
-            self.schedule_redraw()
+            self.probe_moved.emit()
 
     def reveal(self) -> None:
         if self.snapshot:
@@ -244,7 +244,8 @@ class Session(QObject):
         self.playback.seek(update / self.updates_per_unit(moment.plan))
 
     def schedule_redraw(self) -> None:
-        self._redraw_timer.start()
+        if not (self._is_closed or self._redraw_timer.isActive()):
+            self._redraw_timer.start()
 
     def report(self, error: Exception) -> None:
         if not isinstance(error, InputError):
@@ -257,7 +258,8 @@ class Session(QObject):
     # Keeping the snapshot up to date
 
     def _enter_scene(self) -> None:
-        self.look, self.solo, self.ghost, self._dragged = self.editor.scene.look, None, None, None
+        self.look, self.solo, self._dragged, self.probe = self.editor.scene.look, None, None, None
+        self.ghost.hold(None)
         self._viewport |= {"window": None, "span": None}
         self._is_new_scene, self._request = True, None
         self._trainer.cancel("snapshot")
@@ -271,9 +273,11 @@ class Session(QObject):
 
     def _cursor_moved(self) -> None:
         self._moments = {}
+        asked = self._request
         if self._surface_follows_cursor:
             self._ask()
-        self.schedule_redraw()
+        if self._request is asked:  # otherwise the new surface brings the redraw
+            self.schedule_redraw()
 
     @property
     def _surface_follows_cursor(self) -> bool:
@@ -298,6 +302,8 @@ class Session(QObject):
             keep_frame=not self._is_new_scene,
             **self._viewport,
         )
+        if source == self._accepted and not self._is_new_scene:
+            self._accepted = source
         if self._request is None or request != replace(self._request, keep_frame=request.keep_frame):
             self._request = request
             self._trainer.submit(
@@ -311,8 +317,15 @@ class Session(QObject):
         yield from develop(request, self.snapshot)  # read on the worker, when the job begins
 
     def _arrived(self, snapshot: Snapshot | None, source: Experiment) -> None:
+        before, accepted = self.snapshot, self._accepted
         self.snapshot, self.is_blank, self._moments = snapshot, snapshot is None, {}
         self._accepted = self.experiment if source == self.experiment else source
+        if source == self.editor.scene.experiment:
+            self._last_good = self.editor.scene.experiment
+        same_runs = before and snapshot and (before.runs, before.selected) == (snapshot.runs, snapshot.selected)
+        if same_runs and accepted is self._accepted and not self._is_new_scene:  # only the scenery is new
+            self.schedule_redraw()
+            return
         self._measure_timeline()
         if self._is_new_scene:
             self._is_new_scene = False
@@ -330,30 +343,8 @@ class Session(QObject):
             self._arrived(None, source)
             return
         self.report(error)
-        if source is self.experiment and not self._dragged and self._accepted:
-            self.editor.retract_to(self._accepted)
+        if source == self.experiment and not self._dragged and self._last_good:
+            self.editor.retract_to(self._last_good)
 
     def _measure_timeline(self) -> None:
-        if not self.snapshot:
-            self.playback.set_extent(0.0, 0.0, 1.0, 1.0)
-            return
-        end = length = 0.0
-        for index, (run, setting) in enumerate(zip(self.snapshot.runs, self.snapshot.experiment.runs, strict=True)):
-            if setting.visible or index == self.snapshot.selected:
-                unit, done = self.updates_per_unit(run.plan), run.plan.updates if run.ensemble else run.history.updates
-                end, length = max(end, done / unit), max(length, (done if run.is_complete else run.plan.updates) / unit)
-        plan = self.snapshot.plans[self.snapshot.selected]
-        self.playback.set_extent(
-            end, length, 1 / self.updates_per_unit(plan), plan.per_epoch / self.updates_per_unit(plan)
-        )
-
-    def _raise_ghost(self) -> None:
-        self.ghost, self._ghost_since = self.snapshot, time.perf_counter()
-        self._fade_timer.start()
-
-    def _fade(self) -> None:
-        if not self.ghost_strength:
-            self.ghost = None
-            self._fade_timer.stop()
-        if not self._dragged:
-            self.schedule_redraw()
+        self.playback.set_extent(*(self.snapshot.timeline(self.look.align) if self.snapshot else (0.0, 0.0, 1.0, 1.0)))

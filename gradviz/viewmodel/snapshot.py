@@ -90,6 +90,16 @@ class Snapshot:
     def plans(self) -> tuple[Plan, ...]:
         return tuple(run.plan for run in self.runs)
 
+    def timeline(self, align: str) -> tuple[float, float, float, float]:
+        """How far training has come, how far it will go, and the selected run's update and epoch, in one unit."""
+        end = length = 0.0
+        units = [run.plan.per_epoch if align == "epochs" else 1 for run in self.runs]
+        for index, (run, unit) in enumerate(zip(self.runs, units, strict=True)):
+            if self.experiment.runs[index].visible or index == self.selected:
+                done = run.plan.updates if run.ensemble else run.history.updates
+                end, length = max(end, done / unit), max(length, (done if run.is_complete else run.plan.updates) / unit)
+        return end, length, 1 / units[self.selected], self.plans[self.selected].per_epoch / units[self.selected]
+
     @property
     def rect(self) -> Rect:
         """What the weight-space view shows."""

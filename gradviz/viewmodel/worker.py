@@ -28,7 +28,6 @@ class Worker(QThread):
     newest, so a fast job cannot flood the event loop.
     """
 
-    became_idle = Signal()
     _mail_arrived = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -115,7 +114,7 @@ class Worker(QThread):
                 self._mail[job] = (key, result)
             if is_over or job.cancelled:
                 del self._running[key]
-            has_news = was_empty and (bool(self._mail) or key not in self._running)
+            has_news = was_empty and bool(self._mail)
         if has_news:
             self._mail_arrived.emit()
 
@@ -127,5 +126,3 @@ class Worker(QThread):
                 job = next(iter(self._mail))
                 _, result = self._mail.pop(job)
             (job.on_error if isinstance(result, Exception) else job.on_result)(result)
-        if self.is_idle and not self._stopping:
-            self.became_idle.emit()

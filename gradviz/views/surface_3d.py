@@ -13,8 +13,8 @@ from gradviz.viewmodel.moment import INSTANT_WORK, Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot, Stage
 from gradviz.views.kit.canvas import Canvas
+from gradviz.views.kit.colouring import blend
 from gradviz.views.kit.numbers import number, round_ticks
-from gradviz.views.kit.painting import blend
 from gradviz.views.kit.polylines import joined
 from gradviz.views.kit.shapes import Area, Dots, Faces, Label, Shape, Stroke
 from gradviz.views.kit.view import View

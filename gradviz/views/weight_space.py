@@ -13,10 +13,10 @@ from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.viewmodel.staging import plane_kind
+from gradviz.views.kit.colouring import blend
 from gradviz.views.kit.controls import IconButton
 from gradviz.views.kit.handles import REACH, start_drag
 from gradviz.views.kit.numbers import number
-from gradviz.views.kit.painting import blend
 from gradviz.views.kit.plot import Drag, Plot
 from gradviz.views.kit.polylines import nearest
 from gradviz.views.kit.shapes import Arrow, Dots, Entry, Key, Label, Raster, Shape, Stroke
@@ -91,7 +91,7 @@ class WeightSpace(View):
         plot.sheet.shapes = [*shapes, Key(entries, self._free_corner(snapshot, rect)), *landmarks, *heads]
 
         elsewhere = [moment.name for moment in session.moments if moment not in moments]
-        is_rough = snapshot.surface and snapshot.surface.rows < own.problem.rows and not session.is_training
+        is_rough = snapshot.surface and snapshot.surface.rows < own.problem.rows and snapshot.fineness[0] > 1
         self.set_caption(
             plane.caption,
             f"Measured on {snapshot.surface.rows:,} of the rows" if snapshot.surface and is_rough else "",
@@ -129,7 +129,7 @@ class WeightSpace(View):
 
     def _ghosts(self, plane: Plane, moments: list[Moment]) -> list[Shape]:
         """After an edit: the paths as they were, and those still to come."""
-        ghost, strength, shapes = self.session.ghost, self.session.ghost_strength, list[Shape]()
+        ghost, strength, shapes = self.session.ghost.snapshot, self.session.ghost.strength, list[Shape]()
         for moment in moments if ghost else ():
             assert ghost
             old = ghost.runs[moment.index] if moment.index < len(ghost.runs) else None

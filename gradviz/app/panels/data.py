@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, get_args
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QPushButton
 
@@ -212,6 +212,7 @@ class DataPanel(Panel):
             return edits.as_signal(self.experiment)
 
         columns = QPushButton("Target and features…")
+        columns.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         columns.clicked.connect(self.columns_asked)
         self.main.row("", columns, lambda: None, "Choose the target, the features and the positive class", is_table)
         self.more.choice(

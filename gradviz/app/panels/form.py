@@ -193,6 +193,7 @@ class Form(QWidget):
             QWidget(),
         )
         figure.setFixedWidth(38)
+        slider.setToolTip(tip)
         line = QGridLayout(both)
         line.setContentsMargins(0, 0, 0, 0)
         line.setSpacing(0)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from gradviz.app.panels.form import Panel, real, whole
@@ -107,7 +108,8 @@ class RunsPanel(Panel):
         self.main.row("", slider, show_slider, applies=lambda: session.snapshot)
         slider.dragged.connect(lambda share: session.drag(self._with_rate(slider.rate_at(share))))
         slider.chosen.connect(lambda share: session.edit("change the rate", self._with_rate(slider.rate_at(share))))
-        link = having(QCheckBox("Same rate for its partners"), checked=True)
+        link = having(QCheckBox("Move equal rates together"), checked=True, focusPolicy=Qt.FocusPolicy.TabFocus)
+        link.setAccessibleName(link.text())
         link.toggled.connect(partial(setattr, session, "links_rates"))
         self.main.row(
             "",

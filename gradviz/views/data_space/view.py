@@ -10,7 +10,7 @@ from gradviz.viewmodel.moment import INSTANT_WORK, Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.data_space.gestures import Gestures
-from gradviz.views.kit.painting import tint
+from gradviz.views.kit.colouring import tint
 from gradviz.views.kit.plot import Plot
 from gradviz.views.kit.polylines import joined
 from gradviz.views.kit.shapes import Area, Dots, Entry, Key, Label, Raster, Shape, Stroke
@@ -31,6 +31,7 @@ class DataSpace(View):
             self.add_choice("The feature on the vertical axis", lambda feature: self._choose(1, feature)),
         ]
         self.gestures = Gestures(self, self.plot)
+        session.probe_moved.connect(self.refresh)
         self._frame, self._subject = CANVAS, ("x1", "x2", "drawn")
         self._thinned: tuple[object, Array, Array] = (None, np.empty(0, int), np.empty((0, 0)))
 

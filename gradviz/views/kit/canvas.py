@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from gradviz.views.kit.painting import Mapping
+from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.sheet import Sheet
 from gradviz.views.kit.style import Style
 

@@ -5,7 +5,8 @@ import re
 import time
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QTextEdit
 
 from gradviz.viewmodel.session import Session
@@ -43,15 +44,27 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]], theme: Theme, alig
 
 
 class ReadableView(View):
-    """In playback its figures change a few times a second."""
+    """In playback or a drag its figures change a few times a second."""
 
-    _drawn_at = 0.0
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._drawn_at = 0.0
+        self._catch_up = QTimer(self, singleShot=True, interval=round(1500 * _READABLE_SECONDS))
+        self._catch_up.timeout.connect(self.refresh)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._catch_up.stop()
+        super().hideEvent(event)
 
     def refresh(self) -> None:
         now = time.perf_counter()
-        if not self.session.playback.is_playing or now - self._drawn_at > _READABLE_SECONDS:
-            self._drawn_at = now
-            super().refresh()
+        is_in_motion = self.session.playback.is_playing or self.session.is_dragging
+        if is_in_motion and now - self._drawn_at < _READABLE_SECONDS and self.isVisible():
+            self._catch_up.start()
+            return
+        self._catch_up.stop()
+        self._drawn_at = now
+        super().refresh()
 
 
 class PageView(ReadableView):

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from gradviz.engine.arrays import Array
 from gradviz.engine.pictures.geometry import Rect
+from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.numbers import number, round_ticks
-from gradviz.views.kit.painting import Mapping
 from gradviz.views.kit.sheet import Sheet
 from gradviz.views.kit.style import Style
 
@@ -89,13 +89,14 @@ class Plot(pg.GraphicsView):
         self._axes = {side: _Axis(side) for side in ("bottom", "left")}
         grid = pg.GraphicsLayout()
         grid.setContentsMargins(0, 6, 10, 0)
-        grid.setSpacing(0)
+        grid.setSpacing(3)  # any closer, and the axes are repainted with every frame
         for item, row, column in ((self._axes["left"], 0, 0), (self.box, 0, 1), (self._axes["bottom"], 1, 1)):
             grid.addItem(item, row, column)
         for axis in self._axes.values():
             axis.linkToView(self.box)
         self.setCentralItem(grid)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
         self._layer = _Layer(self)

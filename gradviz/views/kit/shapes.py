@@ -75,7 +75,7 @@ class Label(Shape):
 class Entry:
     text: str
     colour: str
-    symbol: str = "line"  # "line", "dashes", "" for none, or a marker
+    symbol: str = "line"  # "line", "dashes", or a marker
     ring: float = 0.0
 
 

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
-from gradviz.views.kit.painting import Brush, Mapping, is_screen
+from gradviz.views.kit.mapping import Mapping
+from gradviz.views.kit.painting import Brush, is_screen
 from gradviz.views.kit.shapes import Shape
 from gradviz.views.kit.style import Style
 

@@ -56,7 +56,11 @@ class Style:
         return round(13 * self.scale)
 
     def font(self, size: float = 1.0, bold: bool = False) -> QFont:
-        return _font(round(self.em * size), bold)
+        return sized_font(round(self.em * size), bold)
+
+    def weight(self, width: float) -> float:
+        """Of a line."""
+        return width * self.scale * self.theme.boldness
 
     def run(self, colour: int) -> str:
         return self.theme.runs[colour % len(self.theme.runs)]
@@ -69,7 +73,7 @@ class Style:
 
 
 @cache
-def _font(pixels: int, bold: bool) -> QFont:
+def sized_font(pixels: int, bold: bool) -> QFont:
     font = QFont(QGuiApplication.font())
     font.setPixelSize(pixels)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

@@ -1,0 +1,232 @@
+"""Each gesture, made with the mouse and the keys."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import gradviz
+from gradviz import Data, Experiment, Generated, Model, Run
+
+
+def inputs_of(app):
+    return app.session.selected.problem.dataset.inputs
+
+
+def lone_point(app):
+    """The row furthest from any other, and its place on screen."""
+    pixels = app.view("data").plot.pixels(inputs_of(app))
+    gaps = np.linalg.norm(pixels[:, None] - pixels, axis=2) + 1e9 * np.eye(len(pixels))
+    row = int(gaps.min(axis=1).argmax())
+    return row, pixels[row]
+
+
+def test_everything_follows_the_rate_slider_and_one_undo_takes_the_drag_back(app):
+    app.playback.seek(30)
+    slider, before = app.control("Rate"), app.settle().drawn("weights", "path 1").points
+    original, frame = app.session.experiment, app.view("weights").plot.mapping.rect
+    end = (slider.x_of(slider.share_of(0.2)), 10)
+    app.drag(slider, (slider.x_of(slider.share_of(0.04)), 10), end, release=False)
+    rate = app.session.experiment.runs[0].rate
+    assert rate == pytest.approx(0.2, rel=0.05) and app.session.experiment.runs[1].rate == rate
+    expected = gradviz.train(original.with_run(1, rate=rate))[1].path(0, 30)
+    np.testing.assert_array_equal(app.drawn("weights", "path 1").points, expected)
+    np.testing.assert_array_equal(app.view("weights").drawn("ghost")[1].points[:31], before)
+    assert app.view("weights").plot.mapping.rect == frame
+    app.let_go(slider, end)
+    app.wait(lambda: not app.view("weights").drawn("ghost"))
+    assert app.press("Ctrl+Z").session.experiment == original
+    assert app.press("Ctrl+Shift+Z").session.experiment.runs[0].rate == rate
+    assert app.playback.position == 30
+
+
+def test_the_rate_can_be_typed_and_the_slider_marks_the_datas_limits(app):
+    app.click(app.control("Move equal rates together"), (8, 8))
+    app.type_into("Rate η", "0,125")
+    assert [run.rate for run in app.session.experiment.runs] == [0.125, 0.04]
+    x = inputs_of(app)
+    smallest, largest = np.linalg.eigvalsh(x.T @ x / len(x))
+    marks = {mark.word: mark for mark in app.control("Rate").marks}
+    expected = {"oscillates": 1 / largest, "fastest": 2 / (largest + smallest), "diverges": 2 / largest}
+    assert {word: marks[word].rate for word in expected} == pytest.approx(expected)
+    assert [word for word, mark in marks.items() if mark.is_own] == ["LMS limit"]
+    assert [mark.word for mark in app.press("N").control("Rate").marks if mark.is_own] == ["diverges"]
+
+
+def test_the_start_is_dragged_for_both_runs(app):
+    plot, goal = app.view("weights").plot, np.array([1.2, 0.0])
+    app.drag(plot.viewport(), plot.pixels(app.drawn("weights", "start").points[0]), plot.pixels(goal), release=False)
+    for run in (0, 1):
+        np.testing.assert_allclose(app.drawn("weights", f"path {run}").points[0], goal, atol=0.01)
+    app.let_go(plot.viewport(), plot.pixels(goal))
+    assert app.settle().session.editor.undo_label == "move the start"
+
+
+@pytest.mark.parametrize("share", [0.5, 0.9])
+def test_the_boundary_is_dragged_by_its_middle_or_its_end(open_app, share):
+    runs = (Run(batch=1, start=(2.0, -1.0, 1.0), epochs=1),)
+    app = open_app(Experiment(Data(generate=Generated("separable", rows=4)), runs=runs))
+    plot, ends = app.view("data").plot, app.drawn("data", "start boundary").points
+    held = plot.pixels(ends[0] + share * (ends[1] - ends[0]))
+    goal = np.rint(held) + np.array([-25, -20])
+    point = plot.mapping.from_pixels(goal - plot.box.scenePos().toTuple())
+    app.drag(plot.viewport(), held, goal)
+    bias, *slopes = app.session.experiment.runs[0].start
+    assert bias + point @ slopes == pytest.approx(0, abs=1e-9)
+    if share == 0.5:
+        assert slopes[0] == pytest.approx(-slopes[1], rel=1e-6)
+    else:
+        assert bias + ends[0] @ slopes == pytest.approx(0, abs=1e-9)
+
+
+def test_a_dragged_point_moves_the_optimum_while_scaling_and_auto_rate_hold_still(open_app):
+    app = open_app(Experiment(Data(generate=Generated("line", rows=12), scale="standardize")))
+    plot, before = app.view("data").plot, app.session.selected
+    points = app.session.snapshot.section.points
+    start = plot.pixels(points[points[:, 0].argmax()])
+    app.drag(plot.viewport(), start, start + np.array([-30, 90]), release=False)
+    now, moved = app.session.selected, app.session.snapshot.section.points
+    assert np.sum(np.any(moved != points, axis=1)) == 1
+    np.testing.assert_allclose(now.problem.scaler.to_original(now.problem.optimum), np.polyfit(*moved.T, 1)[::-1])
+    assert (now.plan.rate, now.plan.updates, now.plan.start) == (
+        before.plan.rate,
+        before.plan.updates,
+        before.plan.start,
+    )
+    assert now.problem.scaler.spread == before.problem.scaler.spread
+    app.let_go(plot.viewport(), start + np.array([-30, 90]))
+    assert app.settle().session.selected.problem.scaler.spread == pytest.approx(moved[:, 0].std())
+    assert app.session.experiment.runs[0].rate == "auto"
+
+
+def test_points_are_relabelled_and_erased(app):
+    view, (row, place) = app.view("data"), lone_point(app)
+    labels, inputs = app.session.selected.problem.labels, inputs_of(app)
+    app.choose(view.gestures.tool_choice, "relabel").click(view.plot.viewport(), place)
+    assert np.flatnonzero(app.session.selected.problem.labels != labels).tolist() == [row]
+    app.click(view.plot.viewport(), place, Qt.RightButton)
+    np.testing.assert_array_equal(inputs_of(app), np.delete(inputs, row, axis=0))
+    np.testing.assert_array_equal(app.press("Ctrl+Z", "Ctrl+Z").session.selected.problem.labels, labels)
+
+
+def test_points_are_added_and_sprayed_on_an_empty_canvas(app):
+    app.choose(app.window.sidebar.data.subject, "Draw your own")
+    view = app.view("data")
+    plot, canvas = view.plot, view.plot.viewport()
+    assert app.session.is_blank
+    app.click(canvas, plot.pixels(np.array([-2.0, 1.0])))
+    np.testing.assert_allclose(inputs_of(app), [[-2, 1]], atol=0.03)
+    app.choose(view.gestures.tool_choice, "add B")
+    app.drag(canvas, plot.pixels(np.array([1.0, -2.0])), plot.pixels(np.array([2.0, 2.0])), steps=8)
+    problem = app.session.selected.problem
+    assert problem.labels.tolist() == [0] + [1] * (problem.rows - 1) and problem.rows > 10
+    assert not len(app.press("End").drawn("data", "mistakes").points)
+    assert app.press("Ctrl+Z").session.selected.problem.rows == 1
+    assert app.press("Ctrl+Z").session.is_blank and not app.errors
+
+
+def test_one_samples_step_is_perpendicular_to_its_zero_error_line(app):
+    app.press("Right", "G")
+    own, line = app.session.selected, app.drawn("weights", "zero-error line").points
+    (row,) = own.sample_rows
+    x, t = own.problem.inputs, own.problem.targets[:, 0]
+    np.testing.assert_allclose(line @ x[row], t[row])
+    step, true = (np.diff(app.drawn("weights", name).points, axis=0)[0] for name in ("sample step", "true step"))
+    assert step @ (line[1] - line[0]) == pytest.approx(0, abs=1e-12)
+    errors = t - x @ own.weights
+    np.testing.assert_allclose(true / (errors @ x / len(x)), step / (errors[row] * x[row]))
+
+
+def test_hovering_in_weight_space_shows_that_boundary(app):
+    plot, weights = app.view("weights").plot, np.array([0.2, -0.6])
+    app.hover(plot.viewport(), plot.pixels(weights))
+    np.testing.assert_allclose(app.settle().drawn("data", "probe").points @ weights, 0, atol=0.03)
+    app.hover(app.window.sidebar)
+    assert not app.settle().view("data").drawn("probe")
+
+
+def test_clicking_a_path_or_a_curve_moves_the_cursor(app):
+    plot = app.press("End").view("weights").plot
+    app.click(plot.viewport(), plot.pixels(app.drawn("weights", "path 1").points[9]))
+    assert app.playback.position == 9
+    plot = app.view("curve").plot
+    app.click(plot.viewport(), plot.pixels(np.array([300, 0.8])))
+    assert app.playback.position == pytest.approx(300, abs=3)
+
+
+def test_a_branch_shares_the_past_and_the_sample_order_and_takes_its_own_rate(app):
+    app.playback.seek(20)
+    app.press("B").type_into("Rate η", "0.01").press("Right")
+    parent, branch = (app.drawn("weights", f"path {run}").points for run in (0, 2))
+    np.testing.assert_array_equal(branch[:21], parent[:21])
+    np.testing.assert_allclose(branch[21] - branch[20], (parent[21] - parent[20]) / 4)
+    assert app.session.experiment.runs[2].changes == (gradviz.Change(20, 0.01),)
+    assert app.session.experiment.runs[0].rate == 0.04
+
+
+def test_divergence_is_explained_stays_readable_and_is_mended_in_one_click(app):
+    frame = app.view("weights").plot.mapping.rect
+    app.press("N").type_into("Rate η", "1.5").press("End")
+    assert "steepest descent diverged" in app.status and "1.5" in app.status and "1.14" in app.status
+    assert app.view("weights").plot.mapping.rect.size[0] < 2 * frame.size[0]
+    assert len(app.view("weights").drawn("exit")) == 2 and app.view("weights").drawn("contour")
+    assert app.view("curve").plot.mapping.rect.top < 20
+    app.click(app.window.status.button)
+    assert [run.history.status for run in app.session.snapshot.runs] == ["finished"] * 2
+    assert "diverged" not in app.status
+
+
+def test_the_inspector_puts_the_numbers_in_and_a_quiz_hides_them(app):
+    own = app.press("Right").session.selected
+    (row,) = own.sample_rows
+    x, t = own.problem.inputs[row], own.problem.targets[row, 0]
+    error = t - x @ own.weights
+    new = own.weights + 0.04 * error * x
+
+    def page():
+        return app.view("inspector").page.toPlainText().replace("−", "-")
+
+    answers = [f"= {error:.3g}", f"({new[0]:.3g}, {new[1]:.3g})"]
+    assert f"row {row + 1}" in page() and "e = t - y" in page() and all(answer in page() for answer in answers)
+    app.press("Q")
+    assert f"({x[0]:.3g}, {x[1]:.3g})" in page() and not any(answer in page() for answer in answers)
+    app.press("R")
+    assert all(answer in page() for answer in answers)
+    assert "= ?" in (app.press("Right") and page())
+
+
+def test_weights_are_set_by_hand_and_a_new_row_is_predicted(open_app):
+    gate = Experiment(Data(generate=Generated("and")), Model("perceptron"), (Run(start=(-0.5, 1.0, 1.0), updates=0),))
+    app = open_app(gate, views=("table", "data"))
+    view = app.view("table")
+    assert len(app.drawn("data", "mistakes").points) == 2
+    assert [view.rows.index(1, column).data() for column in range(view.rows.columnCount())] == [
+        "2",
+        "0",
+        "1",
+        "−1",
+        "1",
+        "−2",
+    ]
+    view.weights_view.setFocus()
+    view.weights_view.setCurrentIndex(view.weights.index(0, 1))
+    QTest.keyClick(view.weights_view, Qt.Key_F2)
+    app.type_into(view.weights_view.focusWidget(), "-1.5")
+    assert app.session.experiment.runs[0].start == (-1.5, 1, 1) and not len(app.drawn("data", "mistakes").points)
+    app.type_into(view.question, "1, 1")
+    assert view.answer.text() == "→ 1 (true)"
+
+
+def test_the_latest_edit_wins_on_a_large_table(open_app):
+    app = open_app(
+        Experiment(
+            Data(generate=Generated("overlapping", 400_000)), Model("logistic"), (Run(batch=1, updates=3_000_000),)
+        )
+    )
+    slider = app.control("Rate")
+    app.drag(slider, (slider.x_of(0.2), 10), (slider.x_of(0.5), 10), steps=25)
+    assert (
+        app.session.selected.plan.rate
+        == app.session.experiment.runs[0].rate
+        == slider.rate_at(slider.value() / slider.maximum())
+    )
