@@ -86,7 +86,10 @@ class MainWindow(QMainWindow):
         centre.setFocus()
 
     def _stay_empty(self) -> None:
-        for part in (self.sidebar, self.headline, self.transport):
+        policy = self.board.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # which keeps the status line at the foot
+        self.board.setSizePolicy(policy)
+        for part in (self.sidebar, self.headline, self.board, self.transport):
             part.hide()
             self.session.editor.changed.connect(part.show, Qt.ConnectionType.SingleShotConnection)
 

@@ -15,6 +15,7 @@ from gradviz.app.filing import loading
 from gradviz.app.launch import open_window
 from gradviz.app.presets import DEMONSTRATION
 from gradviz.app.window import MainWindow
+from gradviz.files.lessons import list_lessons
 from tests.dialogs import answering, enter, escape, file_named, keys, menu_entries
 from tests.driver import LEFT, NO_KEY
 
@@ -46,6 +47,12 @@ def test_the_sidebar_opens_a_table_and_enter_is_enough(app):
     assert app.session.experiment.data.table.name == "clean.csv"
     assert [moment.name for moment in app.session.moments] == ["LMS", "steepest descent"]
     assert app.session.editor.path is None and not app.window.isWindowModified()
+
+
+def test_a_built_in_lesson_opens_with_nowhere_to_save_to(app):
+    lesson = list_lessons()[0]
+    answering(app, lambda: app.window.files.open(f"lesson:{lesson.name}"))
+    assert app.session.editor.document.lesson == lesson.title and app.session.editor.path is None
 
 
 def test_a_dropped_file_opens(app):
@@ -112,21 +119,24 @@ def test_cancelling_the_file_dialog_changes_nothing(app):
     assert app.session.editor.document == DEMONSTRATION
 
 
-def test_a_file_on_the_command_line_is_the_first_thing_shown(gui, monkeypatch):
+@pytest.mark.parametrize(("cancels", "title"), [(False, "clean.csv"), (True, "LMS against steepest descent")])
+def test_a_file_on_the_command_line_is_shown_first_unless_cancelled(gui, monkeypatch, cancels, title):
     titles, usual = [], MainWindow.show
 
     def show(window):
         def look():
             if window.session.snapshot:
-                titles.append((window.session.snapshot.experiment.title, window.sidebar.isVisible()))
+                titles.append((window.session.snapshot.experiment.title, window.board.isVisible()))
                 QApplication.exit()
 
         window.session.settings_changed.connect(look)
         usual(window)
+        if cancels:
+            window.status.button.click()
 
     monkeypatch.setattr(MainWindow, "show", show)
     open_window(str(CLEAN))
-    assert titles[0] == ("clean.csv", True)
+    assert titles[0] == (title, True)
     for window in QApplication.topLevelWidgets():
         if isinstance(window, MainWindow):
             window.close()

@@ -84,7 +84,7 @@ class ExportDialog(QDialog):
         pixels = QHBoxLayout()
         for widget in (self.sides[0], QLabel("×"), self.sides[1], having(QLabel("pixels"), objectName="muted")):
             pixels.addWidget(widget, int(isinstance(widget, QSpinBox)))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)

@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPicture
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from gradviz.app.export.stage import OffscreenStage
@@ -27,13 +27,7 @@ def paint_picture(stage: OffscreenStage, suffix: str) -> Generator[None, None, P
     if suffix == ".png":
         return (yield from paint_image(stage))
     buffer = _open_buffer()
-    if suffix == ".pdf":
-        yield from _paint(stage, _pdf_device(stage, buffer))
-    else:  # QSvgGenerator misplaces the clips of widgets that paint on it directly
-        recording, svg = QPicture(), _svg_device(stage, buffer)
-        yield from _paint(stage, recording)
-        with QPainter(svg) as painter:
-            recording.play(painter)
+    yield from _paint(stage, (_svg_device if suffix == ".svg" else _pdf_device)(stage, buffer))
     return bytes(buffer.data().data())
 
 

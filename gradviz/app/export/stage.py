@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QRegion
-from PySide6.QtWidgets import QAbstractScrollArea, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt
+from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPicture, QRegion
+from PySide6.QtWidgets import QAbstractScrollArea, QLineEdit, QVBoxLayout, QWidget
 
 from gradviz.app import theme as themes
 from gradviz.app.board import Board
@@ -26,6 +26,10 @@ def check_size(size: Size) -> None:
         raise InputError(
             f"a picture's sides must be {SMALLEST_SIDE} to {limits.PICTURE_SIDE} pixels, not {size[0]}x{size[1]}"
         )
+
+
+def _render(widget: QWidget, painter: QPainter) -> None:
+    widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
 class OffscreenStage(QWidget):
@@ -64,6 +68,8 @@ class OffscreenStage(QWidget):
             self.board.views[name].hide()
             yield
         self.board.restyle(self.theme, tools=False)
+        for field in self.findChildren(QLineEdit):
+            field.hide()
         yield
         self.session.start()
         yield
@@ -99,7 +105,14 @@ class OffscreenStage(QWidget):
             if part.isVisible():
                 painter.save()
                 painter.translate(part.mapTo(self, QPoint()))
-                part.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+                if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+                    recording = QPicture()  # painted on directly, QSvgGenerator misplaces a widget's clips
+                    with QPainter(recording) as recorder:
+                        _render(part, recorder)
+                    yield
+                    recording.play(painter)
+                else:
+                    _render(part, painter)
                 painter.restore()
                 yield
 
@@ -108,6 +121,10 @@ class OffscreenStage(QWidget):
         self.session.close()
         self.hide()
         self.deleteLater()
+
+    def event(self, event: QEvent) -> bool:
+        # Painting for a screen that nobody sees would cost time, and evict the magnified backdrops.
+        return event.type() == QEvent.Type.UpdateRequest or super().event(event)
 
     def _failed(self, message: str) -> None:
         self._failure = message

@@ -32,7 +32,9 @@ def judge(experiment: Experiment) -> Verdict:
             raise InputError("Tick at least one feature.")
         plans = plan_runs(experiment)
     except InputError as error:
-        return Verdict(experiment, str(error), data.table.notes, classes)
+        is_bad_cell = any(column.fault == str(error) for column in data.table.columns)
+        remedy = ("Go on without that column, or mend the cell and open the table again.",) * is_bad_cell
+        return Verdict(experiment, str(error), (*remedy, *data.table.notes), classes)
     problem, dataset = plans[0].problem, plans[0].problem.dataset
     if data.signal:
         summary = f"{problem.rows:,} samples go through a delay line of {data.signal.taps} taps."

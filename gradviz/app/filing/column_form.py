@@ -75,9 +75,9 @@ class ColumnForm(QWidget):
         options: dict[str | None, str] = {name: name for name in verdict.classes}
         if (is_number and len(options) != 2) or self.experiment.model.kind == "network":
             options = {None: "none: fit the number" if is_number else "none: all classes"} | options
-        current = verdict.positive if verdict.plans else self.data.positive
+        current = verdict.positive if verdict.plans else self.data.positive or [None, *verdict.classes][-1]
         self.positive.offer(options, None if None in options and self.data.positive is None else current)
-        self._rows.setRowVisible(self.positive, len(options) > 1)
+        self.positive.setEnabled(len(options) > 1)
 
     def _choice(self, label: str, choose: Any) -> Combo:
         combo = Combo(label)
@@ -92,7 +92,7 @@ class ColumnForm(QWidget):
     def _show(self) -> None:
         signal, names = self.data.signal, self.table.names
         self.use.offer({False: "rows of features", True: "a signal in time"}, signal is not None)
-        for widget in (self.input, self.desired, self.target, self.scaling, self.features):
+        for widget in (self.input, self.desired, self.target, self.positive, self.scaling, self.features):
             self._rows.setRowVisible(widget, (widget in (self.input, self.desired)) == (signal is not None))
         if signal:
             numeric: dict[str | None, str] = {c.name: c.name for c in self.table.columns if c.labels is None}

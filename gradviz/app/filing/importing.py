@@ -16,6 +16,7 @@ from gradviz.engine.experiment import Experiment
 from gradviz.engine.table import Table
 from gradviz.files.document import Document, Scene
 from gradviz.files.tables import parse_table, read_table, sheet_names
+from gradviz.viewmodel.worker import Worker
 
 if TYPE_CHECKING:
     from gradviz.app.window import MainWindow
@@ -26,7 +27,7 @@ _PASTED = "Pasted table"
 class Importer(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._worker = window, Worker(self)  # it outlasts a preview, whose Cancel need not wait
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
@@ -55,6 +56,7 @@ class Importer(QObject):
     def shut_down(self) -> None:
         for preview in self._window.findChildren(Preview):
             preview.reject()
+        self._worker.stop()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent) or event.source() or not _is_usable(event.mimeData()):
@@ -93,7 +95,7 @@ class Importer(QObject):
     ) -> None:
         window = self._window
         window.session.playback.pause()
-        preview = Preview(window, experiment, window.board.look_style.theme, button, path, sheets)
+        preview = Preview(window, self._worker, experiment, window.board.look_style.theme, button, path, sheets)
         preview.chosen.connect(then)
         preview.failed.connect(window.session.report)
         preview.finished.connect(preview.deleteLater)

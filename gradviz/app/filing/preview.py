@@ -40,6 +40,7 @@ class Preview(QDialog):
     def __init__(
         self,
         parent: QWidget,
+        worker: Worker,
         experiment: Experiment,
         theme: Theme,
         button: str,
@@ -47,14 +48,14 @@ class Preview(QDialog):
         sheets: Sequence[str] = (),
     ) -> None:
         super().__init__(parent)
-        self._theme, self._path, self._worker, self._reading = theme, path, Worker(self), Task("")
+        self._theme, self._path, self._worker, self._reading = theme, path, worker, Task("")
         self.verdict: Verdict | None = None  # None while it is worked out
         self._accepts_when_judged = False
         self.form = having(ColumnForm(experiment, list(sheets)), fixedWidth=310)
         self.title, self.summary = plain_label(), having(plain_label(wrap=True), accessibleName="Summary")
-        self.notes = having(QPlainTextEdit(readOnly=True), objectName="page", accessibleName="Notes", fixedHeight=78)
+        self.notes = having(QPlainTextEdit(readOnly=True), objectName="page", accessibleName="Notes", fixedHeight=54)
         self.grid = having(QTableView(), accessibleName="First rows", showGrid=False, alternatingRowColors=True)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)
         self.button = buttons.addButton(button, QDialogButtonBox.ButtonRole.AcceptRole)
         self._lay_out(buttons)
         self.setWindowTitle("Target and features")
@@ -77,7 +78,7 @@ class Preview(QDialog):
     def done(self, result: int) -> None:
         super().done(result)
         self._reading.cancelled.set()
-        self._worker.stop()
+        self._worker.cancel("job")
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
         self.title.setFont(Style().font(1.3, bold=True))
@@ -109,7 +110,7 @@ class Preview(QDialog):
 
     def _show_table(self) -> None:
         table, metrics = self.form.table, self.fontMetrics()
-        self.title.setText(f"{table.name or 'Table'} · {len(table.values):,} rows, {len(table.columns):,} columns")
+        self.title.setText(f"{table.name or 'Table'} · {len(table.values):,} × {len(table.columns):,}")
         self.rows = FirstRows(table, self._theme)
         self.grid.setModel(self.rows)
         for place, name in enumerate(table.names):
