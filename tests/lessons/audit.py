@@ -77,6 +77,12 @@ class Audit:
         assert abs(setting - value) <= 0.03 * max(1, value)
         return self.outcome()
 
+    def drags(self, view, start, end):
+        """Between two places in the units of the view's first plot."""
+        plot = self.app.view(view).pictures[0]
+        self.app.drag(plot.viewport(), *plot.pixels(np.array([start, end], float))).arrive()
+        return self.outcome()
+
     def presses(self, *keys):
         for key in keys:
             self.app.press(key).arrive()
@@ -87,7 +93,7 @@ class Audit:
         return train(self.app.session.experiment).runs
 
     def varied(self, **changes):
-        """The first run with other settings, as a drag would give it."""
+        """The first run with other settings, for comparison."""
         return train(self.experiment.with_run(0, **changes))[0]
 
     def verdict(self):

@@ -4,6 +4,7 @@ import random
 import threading
 
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from gradviz.app.lessons import formulas
@@ -56,6 +57,15 @@ def test_the_clicker_works_from_a_text_field_and_while_presenting(lesson):
     lesson.window.activateWindow()
     lesson.wait(lesson.window.isActiveWindow)
     assert place(lesson.press("PgDown").arrive()) == 2 and lesson.window.headline.title.font().pixelSize() > size
+
+
+def test_what_is_half_typed_stays_with_its_scene(lesson):
+    field = lesson.control("Rate η")
+    field.setFocus()
+    QTest.keyClicks(field, "5")
+    lesson.press("PgDown").arrive().press("End")
+    rates = [scene.experiment.runs[0].rate for scene in lesson.session.editor.document.scenes]
+    assert rates[0] != 0.1 and rates[1] == 0.01 and lesson.playback.is_at_end
 
 
 def test_edits_stay_until_the_scene_is_reset_and_that_can_be_undone(lesson):

@@ -39,14 +39,20 @@ def add_lesson_commands(window: "MainWindow") -> None:
         gallery.chosen.connect(lambda name: window.files.open(LESSON_PREFIX + name))
         show(gallery)
 
+    def go_to(place: int) -> None:
+        # What is half typed belongs to this scene, and the next one's keys must not land in a field.
+        if window.sidebar.isAncestorOf(window.focusWidget()):
+            window.centralWidget().setFocus()
+        editor.go_to(place)
+
     def go_on() -> None:
         if editor.state.place + 1 < len(editor.document.scenes):
-            editor.go_to(editor.state.place + 1)
+            go_to(editor.state.place + 1)
         else:
             show_gallery()
 
     def go_back() -> None:
-        editor.go_to(max(0, editor.state.place - 1))  # the first scene plays again
+        go_to(max(0, editor.state.place - 1))  # the first scene plays again
 
     def edit() -> None:
         show(LessonDialog(window, session, author, Style(window.board.look_style.theme)))

@@ -49,6 +49,7 @@ class LessonDialog(QDialog):
         self.preview.restyle(style)
         self.note = plain_label(SIDE_FILE * needs_side_file(document), wrap=True, role="muted")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.setStyleSheet("QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }")
         self._lay_out()
         self._list_scenes()
         self.scenes.currentRowChanged.connect(self._choose)
@@ -103,11 +104,16 @@ class LessonDialog(QDialog):
     def _choose(self, place: int) -> None:
         self._place = place = max(0, place)
         draft = self._drafts[place]
-        with QSignalBlocker(self.title), QSignalBlocker(self.text), QSignalBlocker(self.task):
+        with (
+            QSignalBlocker(self.title),
+            QSignalBlocker(self.text),
+            QSignalBlocker(self.task),
+            QSignalBlocker(self.plays),
+        ):
             self.title.setText(draft.title)
-            self.text.setPlainText(draft.text)
-            self.task.setPlainText(draft.task)
-        self.plays.setChecked(draft.plays)
+            self.text.setPlainText(draft.text.replace("\n", " "))
+            self.task.setPlainText(draft.task.replace("\n", " "))
+            self.plays.setChecked(draft.plays)
         self.earlier.setEnabled(place > 0)
         self.later.setEnabled(place < len(self._drafts) - 1)
         self.delete.setEnabled(len(self._drafts) > 1)

@@ -85,8 +85,7 @@ class Paragraph:
 
     def _renderer(self, formula: Formula, colour: str) -> QSvgRenderer:
         if (formula.svg, colour) not in self._renderers:
-            # The thin outline gives the serif letters the weight of the words around them.
-            inked = formula.svg.replace("<svg ", f'<svg fill="{colour}" stroke="{colour}" stroke-width="1.2" ', 1)
+            inked = formula.svg.replace("<svg ", f'<svg fill="{colour}" ', 1)
             self._renderers[formula.svg, colour] = QSvgRenderer(inked.encode())
         return self._renderers[formula.svg, colour]
 

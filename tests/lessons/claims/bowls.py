@@ -22,6 +22,8 @@ def ball_throw_1(s):
     run, problem = s.run, s.run.problem
     s.says("of {} pupils", problem.rows)
     s.says(r"$\frac{1}{2}(t - y)^2$", close(run.loss, np.mean((problem.targets[:, 0] - run.outputs) ** 2) / 2))
+    (moved,) = s.drags("data", (36, run.predict([36])[0]), (36, 23))
+    s.says("move down the bowl", moved.loss < run.loss / 2)
     s.says("the loss below {}", np.floor(100 * run.optimum_loss) / 100)
 
 
@@ -45,7 +47,8 @@ def ball_throw_4(s):
     descent, newton = s.runs
     s.says(r"$R\,w = p$", close(np.linalg.solve(*correlations(newton.problem)), newton.weights_at(1)))
     s.says("descent bends", bend(descent) > 0.1, distances(descent)[-1] < 0.01)
-    s.says("still needs a single update", distances(train(s.experiment.with_run(1, start=(3, 9, -7)))[1])[1] < 1e-9)
+    _, moved = s.drags("weights", newton.path()[0, 1:], (0, 1))
+    s.says("still needs a single update", distances(moved)[1] < 1e-9, close(moved.path()[0, 1:], (0, 1), 0.1))
 
 
 def scaling_1(s):

@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtTest import QTest
 
 from gradviz.engine.result import train
-from gradviz.engine.table import Table
 from tests.driver import LEFT, NO_KEY
 from tests.lessons.claims.measures import (
     close,
@@ -74,7 +73,8 @@ def adaline_2(s):
     s.says(r"t = \pm 1$", np.abs(t) == 1)
     s.says(r"\frac{1}{2}(t - s)^2", close(run.loss, np.mean((t - run.problem.inputs @ run.weights) ** 2) / 2))
     s.says("a loss of {}, with {} flowers wrong", run.loss, wrong(run))
-    s.says("the same line", distances(s.varied(start=(1, -2, 2)))[-1] < 0.02)
+    (moved,) = s.drags("weights", run.path()[0, 1:], (-1, 0))
+    s.says("the same line", distances(moved)[-1] < 0.02, close(moved.path()[0, 1:], (-1, 0), 0.1))
 
 
 def adaline_3(s):
@@ -137,7 +137,7 @@ def delta_rule_1(s):
     s.says("After {} passes over {} samples the loss is {}", run.epochs, len(x), run.loss)
     s.says("minimum of {}", run.optimum_loss)
     s.says("same rate, is still at {}", steepest.loss, steepest.rate == run.rate)
-    s.says("idle inputs stay below 0.3", np.abs(run.weights[3:]) < 0.3)
+    s.says("idle inputs end below 0.3", np.abs(run.weights[3:]) < 0.3)
 
 
 def delta_rule_2(s):
@@ -165,13 +165,6 @@ def delta_rule_4(s):
     s.says("now stops after {} passes", s.sets("Stop below", "0.5")[0].epochs)
 
 
-def with_point_at(s, row, place):
-    data = s.experiment.data
-    values = data.table.values.copy()
-    values[row, :2] = place
-    return train(s.experiment.but(data=data.but(table=Table(data.table.columns, values)))).runs
-
-
 def slant(run):
     return np.arctan2(run.weights[2], run.weights[1])
 
@@ -179,9 +172,9 @@ def slant(run):
 def outlier_1(s):
     s.says("all step by", [follows_delta_rule(run) for run in s.runs])
     s.says("these {} points each of them ends with no mistakes", s.run.problem.rows, [not wrong(run) for run in s.runs])
-    moved = with_point_at(s, np.argmax(s.run.problem.inputs[:, 1]), (3.5, 2))
+    moved = s.drags("data", (2, 0), (2.35, 1.5))
     adaline, *others = (abs(slant(after) - slant(before)) for before, after in zip(s.runs, moved, strict=True))
-    s.says("the others hardly notice", adaline > 0.15, adaline > 5 * max(others))
+    s.says("the others hardly notice", adaline > 0.08, adaline > 5 * max(others))
 
 
 def outlier_2(s):
@@ -189,7 +182,7 @@ def outlier_2(s):
     s.says("its sum to be {}, finds it much larger", adaline.problem.targets[-1, 0], adaline.outputs[-1] > 1.5)
     s.says("now {} points are wrong", wrong(adaline))
     s.says("almost no error there", [run.outputs[-1] > 0.999 and not wrong(run) for run in others])
-    s.says("mistakes vanish", wrong(with_point_at(s, -1, (1.5, 0.2))[0]) == 0)
+    s.says("mistakes vanish", wrong(s.drags("data", adaline.problem.inputs[-1, 1:], (1.5, 0.2))[0]) == 0)
 
 
 def outlier_3(s):

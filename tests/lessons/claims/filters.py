@@ -41,8 +41,8 @@ def tracking_3(s):
 def tracking_4(s):
     found = robustness(s.run.history.plan)
     s.says(r"x \cdot x < 1$", found.largest_load < 1)
-    s.says(r"(w^* - w))^2 \le |w^* - w_0|^2/\eta + \Sigma\,v^2", found.ordinary <= 1, found.worst <= 1)
-    s.says("the ratio up to {}", found.worst.max())
+    s.says(r"(w^* - w))^2 \le |w^* - w_{\text{start}}|^2/\eta + \Sigma\,v^2", found.ordinary <= 1, found.worst <= 1)
+    s.says("the ratio towards 1", found.worst[-1] > 0.9)
     broken = robustness(s.sets("Rate η", "0.6")[0].history.plan)
     s.says("condition fails, and the ratio breaks through", broken.largest_load > 1, broken.ordinary.max() > 1)
 

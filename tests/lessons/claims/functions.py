@@ -55,7 +55,8 @@ def two_minima_1(s):
     left, right = s.runs
     s.says("$f(a) = (a^2 - 1)^2$", close(left.losses(), (left.path()[:, 0] ** 2 - 1) ** 2))
     s.says("minima at {} and {}", left.weights[0], right.weights[0], left.rate == right.rate)
-    s.says("its run changes valley", close(s.varied(start=(0.15,)).weights, 1, 0.01))
+    moved, _ = s.drags("profile", (left.path()[0, 0], left.losses()[0]), (0.3, 1))
+    s.says("its run changes valley", close(moved.weights, 1, 0.01))
 
 
 def two_minima_2(s):
@@ -79,7 +80,8 @@ def two_minima_4(s):
     quadrants = {tuple(np.sign(run.weights)) for run in s.runs}
     s.says("four minima of equal depth. Four starts", len(s.runs) == 4, [run.loss < 0.001 for run in s.runs])
     s.says("four different places", len(quadrants) == 4)
-    s.says("flips from one valley to the next", s.varied(start=(-0.5, 0.0)).weights[0] < 0 < s.run.weights[0])
+    moved = s.drags("weights", s.run.path()[0], (-0.6, 0.5))[0]
+    s.says("flips from one valley to the next", moved.weights[0] < 0 < s.run.weights[0])
 
 
 def calm_from(run, level):
