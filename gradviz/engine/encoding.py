@@ -88,7 +88,7 @@ def encode_targets(dataset: Dataset, model: Model) -> Targets:
                 f"a {model.kind} model needs classes, but '{name}' does not hold two values: "
                 "choose another target, or name a positive class"
             )
-        return Targets(np.require(values, float, "CW"))  # a read-only array would be compiled for anew
+        return Targets(np.require(values, float, ["C", "W"]))  # a read-only array would be compiled for anew
 
     classes, labels, note = dataset.classes, dataset.targets[:, 0].astype(np.intp), None
     usual = (-1.0, 1.0) if model.kind in ("linear", "perceptron") else (0.0, 1.0)
