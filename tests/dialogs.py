@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
 
 from tests.driver import PATIENCE
 
@@ -91,9 +91,10 @@ def pick(app, dialog, name, text):
 
 def menu_entries(app, *titles):
     """The visible entries of a submenu of the File menu, by their text."""
-    entries = {"": app.window.commands.menus["File"].menuAction()}
+    menu = app.window.commands.menus["File"]
     for title in ("", *titles):
-        menu = entries[title].menu()
+        if title:  # QAction.menu() would hand the menu to its action's wrapper on older PySide6
+            menu = next(child for child in menu.findChildren(QMenu) if child.title() == title)
+            assert menu.menuAction().isVisible()
         menu.aboutToShow.emit()
-        entries = {action.text(): action for action in menu.actions() if action.isVisible() and action.text()}
-    return entries
+    return {action.text(): action for action in menu.actions() if action.isVisible() and action.text()}

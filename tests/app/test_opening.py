@@ -28,7 +28,7 @@ def drop(app, *paths):
     content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     actions, place = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction, app.window.rect().center()
     for event in (
-        QDragEnterEvent(QPointF(place), actions, content, LEFT, NO_KEY),
+        QDragEnterEvent(place, actions, content, LEFT, NO_KEY),
         QDropEvent(QPointF(place), actions, content, LEFT, NO_KEY),
     ):
         QApplication.sendEvent(app.window.windowHandle(), event)
