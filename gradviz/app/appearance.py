@@ -63,7 +63,7 @@ class Appearance(QObject):
     def toggle_presenting(self) -> None:
         window = self._window
         self.is_presenting = not self.is_presenting
-        window.centralWidget().setFocus()  # or a hidden field would pass it to a button, which takes Space
+        window.setFocus()  # or a hidden field would pass it to a button, which takes Space
         for widget in (window.sidebar, window.menuBar()):
             widget.setVisible(not self.is_presenting)
         window.status.shows_hints = not self.is_presenting
