@@ -91,15 +91,19 @@ class Driver:
 
     # Doing
 
+    def send(self, key):
+        combination = QKeySequence(key)[0]
+        QTest.keyClick(self.window.windowHandle(), combination.key(), combination.keyboardModifiers())
+
     def press(self, *keys):
         for key in keys:
-            combination = QKeySequence(key)[0]
-            QTest.keyClick(self.window.windowHandle(), combination.key(), combination.keyboardModifiers())
+            self.send(key)
         return self if self.playback.is_playing else self.settle()
 
     def _at(self, widget, place):
         local = widget.rect().center() if place is None else QPoint(*np.rint(place).astype(int).tolist())
-        return widget.mapTo(widget.window(), local)
+        at, room = widget.mapTo(widget.window(), local), widget.window().windowHandle().size()
+        return QPoint(min(max(0, at.x()), room.width() - 1), min(max(0, at.y()), room.height() - 1))
 
     def hover(self, widget, place=None):
         QTest.mouseMove(widget.window().windowHandle(), self._at(widget, place))

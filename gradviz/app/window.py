@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -62,6 +62,7 @@ class MainWindow(QMainWindow):
         add_help_commands(commands, self)
         session.settings_changed.connect(commands.sync)
         session.editor.changed.connect(self._show_title)
+        self.installEventFilter(self)
         self.setWindowTitle("gradviz")
         if start:
             session.start()
@@ -99,14 +100,14 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]') or 'Untitled'}[*] – gradviz")
         self.setWindowModified(editor.is_modified)
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # Space plays, except on a control that was reached with Tab: there it presses.
         is_space = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space
         takes_it = is_space and isinstance(QApplication.focusWidget(), QAbstractButton | QComboBox | QAbstractItemView)
         if takes_it and event.type() == QEvent.Type.ShortcutOverride:
             event.accept()
             return True
-        return super().event(event)
+        return False
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.may_close():

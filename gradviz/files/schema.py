@@ -37,6 +37,7 @@ def convert(value: Any, kind: type[T], place: Path = ()) -> T:
         raise _refusal(path, f"must be {_describe(expected)}, not {_show(given)}") from None
 
 
+@cache
 def keys(kind: type) -> list[str]:
     return [field.encode_name for field in msgspec.structs.fields(kind)]
 

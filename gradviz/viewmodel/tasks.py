@@ -58,12 +58,14 @@ class Tasks(QObject):
         return task
 
     def cancel(self) -> None:
-        for task in list(self.running):
+        """The task in hand; those that wait behind it go on."""
+        for task in self.running[:1]:
             task.cancelled.set()
             self._end(task)
 
     def close(self) -> None:
-        self.cancel()
+        while self.running:
+            self.cancel()
         self._worker.stop()
 
     def _end(self, task: Task) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QTableView
 
 from gradviz.engine import edits
@@ -15,6 +15,7 @@ from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.kit.controls import having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.numbers import number, read_numbers, vector
 from gradviz.views.kit.page import ReadableView
 from gradviz.views.kit.style import Style
@@ -59,11 +60,12 @@ class _Cells(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role not in (0, 2, 9):  # display, edit, text colour: numbers compare faster than enums
             return None
-        row = index.row()
-        if row not in self._rows:
-            self._rows[row] = self._make_row(row)
-        cells, colour = self._rows[row]
-        return (colour and QColor(colour)) if role == 9 else cells[index.column()]
+        with surviving():
+            row = index.row()
+            if row not in self._rows:
+                self._rows[row] = self._make_row(row)
+            cells, colour = self._rows[row]
+            return (colour and QColor(colour)) if role == 9 else cells[index.column()]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -115,6 +117,9 @@ class RowsTable(ReadableView):
             view.verticalHeader().setMinimumSectionSize(0)
             view.verticalHeader().setDefaultSectionSize(round(1.45 * style.em))
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.session.schedule_redraw()
+
     def draw_nothing(self) -> None:
         for cells in (self.weights, self.rows):
             cells.fill((), 0, lambda row: ((), None))
@@ -142,7 +147,7 @@ class RowsTable(ReadableView):
         self.rows.fill(
             ("row", *features, "target", "output", "error"),
             min(problem.rows, _LISTED_ROWS),
-            lambda row: self._row(own, row),
+            lambda row: self._row(own, row, len(features)),
         )
         self.question.setPlaceholderText("Predict: " + ", ".join(problem.dataset.features[:8]))
         self.answer.setText(self._prediction(own))
@@ -153,11 +158,11 @@ class RowsTable(ReadableView):
         """As many as there is room for, beside the row, target, output and error."""
         return max(0, int(self.width() / (5.2 * self.look_style.em)) - 4)
 
-    def _row(self, own: Moment, row: int) -> tuple[list[str], str | None]:
+    def _row(self, own: Moment, row: int, features: int) -> tuple[list[str], str | None]:
         problem = own.problem
         t, y = problem.targets[row], problem.outputs(own.weights, problem.inputs[row : row + 1])
         is_wrong = problem.labels is not None and problem.decide(y)[0] != problem.labels[row]
-        cells = [str(row + 1), *(number(x, _DIGITS) for x in problem.dataset.inputs[row, : self._feature_columns])]
+        cells = [str(row + 1), *(number(x, _DIGITS) for x in problem.dataset.inputs[row, :features])]
         return [*cells, *(vector(v, 4) for v in (t, y[0], t - y[0]))], self.look_style.theme.alarm if is_wrong else None
 
     def _prediction(self, own: Moment) -> str:

@@ -10,6 +10,7 @@ from gradviz.app.presets import PRESETS
 from gradviz.engine.rules import RULES
 from gradviz.viewmodel import develop
 from gradviz.viewmodel.repertoire import VIEWS
+from gradviz.views.kit.painting import Brush
 from gradviz.views.kit.style import THEMES
 
 ALL_PRESETS = [preset for group in PRESETS.values() for preset in group if preset.title != "Draw your own"]
@@ -169,6 +170,9 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_work_survives(app, gui,
         app.window.status.dismiss()
         app.window.commands.add("Help", "broken", "Broken", broken, "F9")
         assert "ZeroDivisionError" in app.press("F9").status
+        app.window.status.dismiss()
+        patch.setattr(Brush, "paint", lambda *_: [][0])
+        app.press("Right").wait(lambda: "IndexError" in app.status)
     assert "oops" in log_path().read_text()
     gui.clear()
     assert app.type_into("Rate η", "0.1").session.selected.plan.rate == 0.1

@@ -12,5 +12,9 @@ SECTIONS = (
     "scaling",
     "large",
     "theory",
+    "frames",
+    "edits",
+    "launch",
+    "stalls",
     "xor_epochs",
 )

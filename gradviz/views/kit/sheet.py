@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.painting import Brush, is_screen
 from gradviz.views.kit.shapes import Shape
@@ -28,6 +29,7 @@ class Sheet:
     def clear(self) -> None:
         self.backdrop, self.shapes, self._made_from = [], [], None
 
+    @surviving()
     def paint(self, painter: QPainter, mapping: Mapping) -> None:
         if self.backdrop and is_screen(painter):
             painter.drawPixmap(0, 0, self._backdrop_pixmap(mapping, painter.deviceTransform().m11()))
