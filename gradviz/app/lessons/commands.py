@@ -42,7 +42,7 @@ def add_lesson_commands(window: "MainWindow") -> None:
     def go_to(place: int) -> None:
         # What is half typed belongs to this scene, and the next one's keys must not land in a field.
         if window.sidebar.isAncestorOf(window.focusWidget()):
-            window.centralWidget().setFocus()
+            window.setFocus()
         editor.go_to(place)
 
     def go_on() -> None:

@@ -49,7 +49,6 @@ class LessonDialog(QDialog):
         self.preview.restyle(style)
         self.note = plain_label(SIDE_FILE * needs_side_file(document), wrap=True, role="muted")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.setStyleSheet("QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }")
         self._lay_out()
         self._list_scenes()
         self.scenes.currentRowChanged.connect(self._choose)
