@@ -8,6 +8,7 @@ from gradviz.app.lessons.narration import Narration
 from gradviz.app.lessons.scene_bar import is_lesson
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having
+from gradviz.views.kit.numbers import typeset
 from gradviz.views.kit.style import Style
 from gradviz.views.kit.view import plain_label
 
@@ -21,7 +22,7 @@ def describe(session: Session) -> str:
     problem = session.selected.problem
     dataset, classes = problem.dataset, problem.classes
     if problem.variables:
-        return f"f({', '.join(problem.variables)}) = {problem.model.formula}"
+        return f"f({', '.join(problem.variables)}) = {typeset(problem.model.formula or '')}"
     if problem.data.signal:
         return f"An adaptive filter of {len(dataset.features)} taps learns from {problem.rows:,} samples."
     aim = f"to predict {', '.join(dataset.target_names)}"

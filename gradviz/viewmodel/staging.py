@@ -67,7 +67,9 @@ def set_stage(request: Request, runs: Sequence[Trained], selected: int, before: 
     paths_shown = [plane.project(run.trace.weights) for run in staying]
     if problem.size == 1:  # both walls of the valley, and the first hops of a run that leaves it
         landmarks = np.vstack([landmarks, *(plane.project(run.trace.weights[:2]) for run in shown)])
-        paths_shown += [2 * path[-1:] - path[:1] for path in paths_shown if len(paths_shown) == 1 or goal is not None]
+        if len(staying) == 1 or goal is not None:
+            bottoms = [plane.project(run.curve.trace.weights[run.curve.losses.argmin()]) for run in staying]
+            paths_shown += [2 * bottom - path[:1] for bottom, path in zip(bottoms, paths_shown, strict=True)]
     frame = Rect(*look.frame) if look.frame else frame_around(landmarks, goal, paths_shown)
     if request.keep_frame and old and np.array_equal(plane.axes, old.plane.axes) and _fits(frame, old.frame):
         frame = old.frame

@@ -6,7 +6,7 @@ from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.studies import ARRIVED, DIMENSIONS, updates_by_dimension
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
-from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.plot import COUNTING, Plot
 from gradviz.views.kit.shapes import Dots, Entry, Key, Stroke
 from gradviz.views.kit.view import View
 
@@ -31,7 +31,7 @@ class DimensionsView(View):
         )
         points, colour = np.empty((0, 2)) if found is None else found, self.colour(own)
         thumb = np.array([[0, 0], [1, _UPDATES_AN_INPUT]]) * DIMENSIONS[-1] * 1.05
-        self.plot.label("inputs", "updates to converge", whole=True)
+        self.plot.label("inputs", "updates to converge", counts=(COUNTING, None))
         self.plot.frame(Rect(0, thumb[1, 0], 0, 1.1 * float(np.nanmax(np.append(points[:, 1], thumb[1, 1])))))
         self.plot.sheet.shapes = [
             Stroke(thumb, muted, 1.4, dashed=True),

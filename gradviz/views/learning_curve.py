@@ -10,9 +10,9 @@ from gradviz.viewmodel import figures
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
-from gradviz.views.kit.axes import lifted, span_of
 from gradviz.views.kit.numbers import number
-from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.plot import COUNTING, Plot
+from gradviz.views.kit.scales import lifted, span_of
 from gradviz.views.kit.shapes import Area, Dots, Entry, Key, Label, Shape, Stroke
 from gradviz.views.kit.view import View
 
@@ -48,7 +48,7 @@ class LearningCurve(View):
         lowest = drift.at_rest(own.problem).optimum_loss if self._measure != "mistakes" else None
         if lowest is not None and self._measure == "likelihood":
             lowest /= -own.problem.row_share
-        settings = (self._log, session.look.log_time, session.look.align)
+        settings = (self._log, session.look.log_time, session.look.align, plot.box.size())
         if self._home[0] is not snapshot or self._home[1] != settings:
             if session.look.log_time is not None:
                 self._log_time = session.look.log_time
@@ -57,8 +57,12 @@ class LearningCurve(View):
             self._home = (snapshot, settings, self._range(moments or [own], lowest))
         scales = {axes: text for axes, text in _SCALES.items() if can_be_log or not axes[1]}
         self.scale_choice.offer(scales, (self._log_time, self._log), "log" if self._log or self._log_time else "linear")
+        counts = (
+            COUNTING if session.look.align == "updates" else None,
+            COUNTING if self._measure == "mistakes" else None,
+        )
         title = "f" if own.problem.variables else _MEASURES[self._measure]
-        plot.label(session.look.align, title, (self._log_time, self._log), whole=session.look.align == "updates")
+        plot.label(session.look.align, title, (self._log_time, self._log), counts)
         rect = plot.frame(self._home[2])
         session.set_viewport(span=(self._position(rect.left), self._position(rect.right)) if plot.is_zoomed else None)
 
@@ -116,7 +120,30 @@ class LearningCurve(View):
         bottom, top = span_of(np.concatenate(parts), self._log, room_below=0.14)
         ends = np.array([self._earliest * self._log_time, max(self.session.playback.length, 2 * self._earliest)])
         left, right = lifted(ends, self._log_time).tolist()
-        return Rect(left, right + 0.02 * (right - left), bottom, top)
+        rect = Rect(left, right + 0.02 * (right - left), bottom, top)
+        return rect if self._measure == "likelihood" else self._clear_of_key(rect, moments)
+
+    def _clear_of_key(self, rect: Rect, moments: list[Moment]) -> Rect:
+        """With room at the top, where the curves would otherwise run under the read-outs."""
+        em, box = self.look_style.em, self.plot.box
+        lines = sum(4 if moment.trained.ensemble else 1 for moment in moments)
+        depth = min(0.5, (1.25 * lines + 0.6) * em / max(1.0, box.height()))
+        edge = rect.right - rect.size[0] * min(
+            1.0, (0.5 * max(len(m.name) for m in moments) + 10) * em / max(1.0, box.width())
+        )
+        highest = rect.bottom
+        for moment in moments:
+            ensemble, is_lost = moment.trained.ensemble, moment.history.status == "diverged"
+            highs = [ensemble.band[1], ensemble.mean_loss, moment.trained.predicted_losses] if ensemble else []
+            series = [
+                (ensemble.updates, high) for high in highs if ensemble and high is not None and self._measure == "loss"
+            ]
+            for updates, values in (
+                [] if is_lost else [(moment.trained.curve.trace.updates, self._values(moment)), *series]
+            ):
+                x, y = self._points(moment, updates, values, rect).T
+                highest = max(highest, min(rect.top, y[max(0, int(np.searchsorted(x, edge)) - 1) :].max()))
+        return rect._replace(top=max(rect.top, rect.bottom + float(highest - rect.bottom) / (1 - depth)))
 
     def _points(self, moment: Moment, updates: Array, values: Array, rect: Rect) -> Array:
         heights = np.clip(lifted(values, self._log), rect.bottom - rect.size[1], rect.top + 1e6 * rect.size[1])

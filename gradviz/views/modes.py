@@ -6,9 +6,9 @@ from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.pictures.trace import spaced
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
-from gradviz.views.kit.axes import span_of
 from gradviz.views.kit.numbers import number
-from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.plot import COUNTING, Plot
+from gradviz.views.kit.scales import span_of
 from gradviz.views.kit.shapes import Entry, Key, Shape, Stroke
 from gradviz.views.kit.view import View
 
@@ -39,7 +39,7 @@ class ModesView(View):
         predicted, measured = theory.mean_modes(times), theory.modes(weights)
         chosen = np.unique(np.linspace(0, len(theory.eigenvalues) - 1, _MOST_MODES).round().astype(int))
         reach = 1.6 * np.abs(predicted[0, chosen]).max()
-        self.plot.label("updates", "w − w* along it", whole=True)
+        self.plot.label("updates", "w − w* along it", counts=(COUNTING, None))
         heights = np.clip(np.append(predicted[:, chosen], 0), -reach, reach)
         rect = self.plot.frame(Rect(0, max(1, own.plan.updates) * 1.02, *span_of(heights, log=False)))
         shapes: list[Shape] = [Stroke(np.array([[rect.left, 0], [rect.right, 0]]), style.theme.contour, 0)]

@@ -28,7 +28,7 @@ class NetworkView(View):
     def draw(self, snapshot: Snapshot) -> None:
         own, style, theme = self.session.selected, self.look_style, self.look_style.theme
         problem, step, bias = own.problem, figures.worked_step(self.session, own), int(own.problem.model.bias)
-        width, height, em = self.canvas.width(), self.canvas.height() - 1.4 * style.em, style.em
+        width, height, em = self.canvas.width(), self.canvas.height() - 2.2 * style.em, style.em
         counts = [min(units, _MOST_UNITS) for units in problem.layers]
         xs = np.linspace(3.6 * em, width - 3.2 * em, len(counts))
         places = [
@@ -67,7 +67,7 @@ class NetworkView(View):
             )
         for entry, corner in ((Entry("positive", theme.runs[1]), 0.0), (Entry("negative", theme.runs[0]), 1.0)):
             shapes.append(Key([entry], (corner, 1)))
-        self.canvas.sheet.shapes = shapes
+        self.canvas.sheet.shapes = sorted(shapes, key=lambda shape: shape.name == "weight")  # they give way
         self.set_title(own)
         is_cut = max(problem.layers) > _MOST_UNITS
         self.set_caption(

@@ -12,7 +12,7 @@ from gradviz.views.kit.handles import REACH, start_drag
 from gradviz.views.kit.numbers import number
 from gradviz.views.kit.plot import Drag, Plot
 from gradviz.views.kit.polylines import nearest
-from gradviz.views.kit.shapes import Dots, Entry, Key, Label, Shape, Stroke
+from gradviz.views.kit.shapes import Dots, Entry, Key, Shape, Stroke
 from gradviz.views.kit.view import View
 
 
@@ -47,10 +47,11 @@ class ProfileView(View):
         variable, frame = own.problem.weight_names[0], snapshot.stage.frame
         names = (f"f({variable})", f"f′({variable})") if own.problem.variables else ("loss", "its derivative")
         graphs = [np.column_stack([profile.weights, values]) for values in profile[1:]]
-        heights = bounding(graphs[0], 0.07)
+        heights = bounding(graphs[0])
         if not self.plot.is_zoomed:  # steep walls would flatten the part that the runs are on
             top = heights.bottom + 1.8 * (snapshot.stage.heights[1] - heights.bottom)
-            heights = heights._replace(top=min(heights.top, max(top, heights.bottom + 0.15 * heights.size[1])))
+            heights = heights._replace(top=min(heights.top, max(top, heights.bottom + 0.1 * heights.size[1])))
+        heights = heights.scaled(1.14)
         self.plot.label("", names[0])
         rect = self.plot.frame(Rect(frame.left, frame.right, heights.bottom, heights.top), follow_height=True)
         self.session.set_viewport(
@@ -59,6 +60,7 @@ class ProfileView(View):
         slopes = bounding(graphs[1][graphs[0][:, 1] <= rect.top], 0.1)
         self.slope_plot.label(variable, names[1])
         self.slope_plot.frame(Rect(rect.left, rect.right, slopes.bottom, slopes.top))
+        self.plot.line_up_with(self.slope_plot)
         self.plot.sheet.set_backdrop(
             (graphs[0].tobytes(),), lambda: [Stroke(graphs[0], theme.muted, 2, name="function")]
         )
@@ -75,23 +77,10 @@ class ProfileView(View):
                 slope = float(moment.problem.gradient(moment.weights)[0])
                 self.slope_plot.sheet.shapes.append(Dots(np.array([moment.weights[0], slope]), colour, 11))
                 if moment.is_selected:
-                    shapes += self._tangent(hops[-1], slope, rect)
+                    ends = hops[-1] + 0.13 * rect.size[0] * np.array([[-1, -slope], [1, slope]])
+                    shapes.append(Stroke(ends, theme.ink, 1.3, dashed=True, name="tangent"))
+                    entries.append(Entry(f"its slope: {number(slope, 3)}", theme.ink, "dashes"))
         self.plot.sheet.shapes = [*shapes, Key(entries, (0.5, 0))]
-
-    def _tangent(self, point: Array, slope: float, rect: Rect) -> list[Shape]:
-        ink, reach = self.look_style.theme.ink, 0.13 * float(rect.size[0])
-        ends = point + np.array([[-reach, -reach * slope], [reach, reach * slope]])
-        return [
-            Stroke(ends, ink, 1.3, dashed=True, name="tangent"),
-            Label(
-                point,
-                f"slope {number(slope, 3)}",
-                ink,
-                (float(slope > 0), 1),
-                (-10 if slope > 0 else 10, -8),
-                backed=True,
-            ),
-        ]
 
     def _grab(self, point: Array, event: QMouseEvent) -> Drag | None:
         moments = self._moments if self.session.snapshot else []

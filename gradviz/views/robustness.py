@@ -7,7 +7,7 @@ from gradviz.engine.robustness import robustness
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.kit.numbers import number
-from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.plot import COUNTING, Plot
 from gradviz.views.kit.shapes import Entry, Key, Label, Shape, Stroke
 from gradviz.views.kit.view import View
 
@@ -29,7 +29,7 @@ class RobustnessView(View):
             return
         updates = np.arange(1, len(found.worst) + 1)
         highest = float(np.clip(np.nan_to_num(found.ordinary).max(), 1, 3))
-        self.plot.label("updates", "energy out / in", whole=True)
+        self.plot.label("updates", "energy out / in", counts=(COUNTING, None))
         rect = self.plot.frame(Rect(0, 1.02 * len(updates), 0, 1.2 * highest))
         shapes: list[Shape] = [
             Stroke(np.array([[rect.left, 1], [rect.right, 1]]), theme.alarm, 1.3, dashed=True),

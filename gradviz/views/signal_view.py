@@ -8,12 +8,13 @@ from gradviz.engine.pictures.geometry import Rect, bounding
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
-from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.plot import COUNTING, Plot
 from gradviz.views.kit.polylines import joined
 from gradviz.views.kit.shapes import Dots, Entry, Key, Label, Shape, Stroke
 from gradviz.views.kit.view import View
 
 _WINDOW = 200  # samples
+_ERROR_GAIN = 2
 
 
 class SignalView(View):
@@ -32,7 +33,7 @@ class SignalView(View):
         stop, colour = min(problem.rows, first + _WINDOW), self.colour(own)
         inputs, desired = problem.dataset.inputs[:, 0], problem.targets[:, 0]
         outputs = filter_outputs(own.history, own.update, first, seen)
-        # One scale for desired, output and error, so that they can be compared by eye.
+        # One scale for desired and output, so that they can be compared by eye.
         stride = max(1, problem.rows // 4000)
         sizes = [2.15 * (float(np.abs(signal[::stride]).max()) or 1.0) for signal in (inputs, desired)]
         is_cancelling = problem.data.signal is not None and problem.data.signal.task == "cancel"
@@ -40,15 +41,15 @@ class SignalView(View):
             ("input", inputs[first:stop] / sizes[0], 2, theme.muted),
             ("desired", desired[first:stop] / sizes[1], 1, theme.ink),
             ("output", outputs / sizes[1], 1, colour),
-            ("error", (desired[first:seen] - outputs) / sizes[1], 0, theme.alarm),
+            ("error", (desired[first:seen] - outputs) / sizes[1] * _ERROR_GAIN, 0, theme.alarm),
         ]
-        self.plot.label("sample", "", whole=True)
+        self.plot.label("sample", "", counts=(COUNTING, None))
         rect = self.plot.frame(Rect(first, max(stop, first + 1), -0.55, 2.6))
         shapes: list[Shape] = [Stroke(np.array([[rect.left, y], [rect.right, y]]), theme.rule, 1) for y in range(3)]
         for name, values, lane, ink in lanes:
             shapes.append(Stroke(np.column_stack([first + np.arange(len(values)), lane + values]), ink, 1.3, name=name))
         for name, _, lane, ink in lanes:
-            text = "error: the cleaned signal" if name == "error" and is_cancelling else name
+            text = f"error ×{_ERROR_GAIN}" + ": the cleaned signal" * is_cancelling if name == "error" else name
             shapes.append(
                 Label(
                     (rect.left, lane + 0.55), text, ink, (0, 0), (62.0 * (name == "output"), 0), bold=True, backed=True
@@ -65,7 +66,7 @@ class SignalView(View):
         references = [own.plan.start_weights, own.history.weights if optimum is None else optimum, np.zeros(1)]
         heights = np.concatenate(references + ([] if track is None else [track.ravel()]))
         box = bounding(np.column_stack([heights, heights]), 0.22)
-        self.taps_plot.label("tap", "weight", whole=True)
+        self.taps_plot.label("tap", "weight", counts=((taps[0], taps[-1]), None))
         rect = self.taps_plot.frame(Rect(taps[0] - 0.5, taps[-1] + 0.5 + 0.3 * len(taps), box.bottom, box.top))
         size, entries = (1.0 if len(taps) <= 32 else 0.55), [Entry("taps", self.colour(own), "o")]
         shapes: list[Shape] = [

@@ -11,8 +11,8 @@ from gradviz.engine.studies import ARRIVED, sweep_rates
 from gradviz.viewmodel import rates
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
-from gradviz.views.kit.axes import lifted, span_of
 from gradviz.views.kit.plot import Plot
+from gradviz.views.kit.scales import lifted, span_of
 from gradviz.views.kit.shapes import Dots, Label, Shape, Stroke
 from gradviz.views.kit.view import View
 
@@ -86,3 +86,4 @@ class SweepView(View):
                     Label(lost[-1], "diverged", theme.alarm, (1, 1), (4, -4), 0.8),
                 ]
             plot.sheet.shapes = shapes
+        self.loss_plot.line_up_with(self.time_plot)

@@ -40,8 +40,9 @@ class TheoryView(PageView):
             )
         rows += self._at_cursor(own, theory)
         if theory.has_misadjustment:
+            is_lost = is_exact and plan.rate >= limits.mean_square
             measured = figures.misadjustment(self.session, own)
-            rows.append(["Misadjustment", _percent(exact), _percent(measured)])
+            rows.append(["Misadjustment", *(["unbounded", ""] if is_lost else [_percent(exact), _percent(measured)])])
             rows.append([italic("Textbook η·tr(R)/2"), _percent(theory.textbook_misadjustment), ""])
         elif is_lms:
             rows.append(["Misadjustment", "undefined: no noise", ""])
@@ -79,7 +80,9 @@ class TheoryView(PageView):
     @staticmethod
     def _notes(own: Moment, theory: Theory, limit: float) -> list[str]:
         notes, is_lms = [], not own.plan.is_full_batch
-        if is_lms and own.plan.rate >= limit and theory.problem.mean_square.is_exact:
+        ensemble = own.trained.ensemble
+        looks_fine = (ensemble.median_loss[-1] if ensemble else own.history.loss) < 10 * own.trained.curve.losses[0]
+        if is_lms and own.plan.rate >= limit and theory.problem.mean_square.is_exact and looks_fine:
             notes.append(
                 "Past the mean-square limit most runs still look fine. Rare bursts carry the average, "
                 "so a finite ensemble falls far below the prediction: compare the median."

@@ -217,7 +217,10 @@ class WeightSpace(View):
             shapes.append(Stroke(stage.plane.project(stage.track), ink, 1.2, dashed=True, opacity=0.6))
         starts = stage.plane.project(np.array(list({m.plan.start for m in [*moments, self.session.selected]})))
         shapes.append(Dots(starts, ink, 15, ring=2, name="start"))
-        shapes += [Label(start, "start", ink, (0.5, 1), (0, -10), yields=True) for start in starts]
+        for moment in {m.plan.start: m for m in [*moments, self.session.selected]}.values():
+            start, soon = stage.plane.project(moment.trained.trace.weights[[0, moment.trained.trace.until(12) - 1]])
+            goes_up = bool(soon[1] - start[1] > 0.5 * abs(soon[0] - start[0]))
+            shapes.append(Label(start, "start", ink, (0.5, not goes_up), (0, 10 if goes_up else -10), yields=True))
         if stage.optimum is not None:
             goal = stage.plane.project(stage.optimum)
             problem = self.session.selected.problem

@@ -45,7 +45,8 @@ def test_the_mean_can_converge_while_the_mean_square_fails(open_app):
     app = open_app(cloud(rate=(limits.mean + limits.mean_square) / 2))
     words = app.view("theory").page.toPlainText().split()
     assert [word for word in words if word in ("holds", "fails")] == ["holds", "fails"]
-    assert "bursts" in words
+    assert "unbounded" in words
+    assert "bursts" in app.type_into("Rate η", str(1.02 * limits.mean_square)).view("theory").page.toPlainText()
 
 
 def test_a_model_that_theory_does_not_cover_shows_none(open_app):

@@ -26,3 +26,9 @@ def activation_graph(problem: Problem, reach: float) -> ActivationGraph:
     names = {"linear": "identity", "perceptron": "step", "network": f"{model.activation}, in the hidden units"}
     outputs = unit.outputs(np.ones(1 + is_network), s[:, None].copy())
     return ActivationGraph(names.get(problem.kind, problem.kind), np.column_stack([s, outputs]))
+
+
+def rows_on_graph(problem: Problem, weights: Array, rows: Array) -> Array:
+    """A neuron's net input and output for some rows."""
+    inputs = problem.inputs[rows]
+    return np.column_stack([inputs @ weights, problem.outputs(weights, inputs)])

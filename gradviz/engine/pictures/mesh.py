@@ -58,13 +58,16 @@ class Camera(NamedTuple):
 
 
 def best_azimuth(mesh: Mesh, start: Array) -> float:
-    """From which a wide canvas shows the surface largest, with the start to one side of the far wall."""
+    """From which a wide canvas shows the surface largest and open, with the start to one side of its far wall."""
+
+    upward = mesh.normals[:, :2] * np.sign(mesh.normals[:, 2:])
 
     def merit(azimuth: float) -> float:
         basis = Camera(azimuth).basis
         width, height = np.ptp(mesh.faces[:, 0] @ basis[:2].T, axis=0) if len(mesh.faces) else (1.0, 1.0)
         away = -float(unit(start[:2]) @ unit(basis[2, :2]))
-        return float(width / height) - 1.5 * abs(away - 0.3)
+        facing = float(np.mean(upward @ basis[2, :2])) if len(upward) else 0.0
+        return float(width / height) + 6 * facing - 1.5 * abs(away - 0.3)
 
     return max((quarter * np.pi / 2 + turn for quarter in range(4) for turn in (-0.42, 0.42)), key=merit)
 

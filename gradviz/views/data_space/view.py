@@ -91,6 +91,8 @@ class DataSpace(View):
         for moment in session.moments:
             line = self._boundary(section.of(moment.problem), moment.weights, rect)
             shapes.append(Stroke(line, self.colour(moment), 2.4, name=f"boundary {moment.index}"))
+        if len(session.moments) > 1 and not {"weights", "curve"} & set(session.views):  # no other key names them
+            entries += self.run_entries(session.moments)
         ringed = section.points[own.sample_rows]
         shapes.append(Dots(ringed, self.look_style.theme.ink, 19, ring=2.2, name="sample"))
         plot.sheet.shapes = [*shapes, Key(entries, section.emptiest_corner)]

@@ -60,7 +60,7 @@ class Brush:
         }
 
     def paint(self, shapes: Iterable[Shape]) -> None:
-        for shape in shapes:
+        for shape in sorted(shapes, key=lambda shape: isinstance(shape, Label | Key)):  # no line strikes out a word
             self.painter.setRenderHint(_SMOOTH)
             self.painter.setOpacity(shape.opacity)
             self._painters[type(shape)](shape)

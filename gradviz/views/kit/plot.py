@@ -13,11 +13,13 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from gradviz.engine.arrays import Array
 from gradviz.engine.pictures.geometry import Rect
+from gradviz.views.kit.axis import OVERHANG, Axis
 from gradviz.views.kit.mapping import Mapping
-from gradviz.views.kit.numbers import number, round_ticks
 from gradviz.views.kit.sheet import Sheet
 from gradviz.views.kit.style import Style
 
+Counts = tuple[float, float] | None
+COUNTING = (0.0, math.inf)
 _CLICK_PIXELS = 4
 
 
@@ -26,38 +28,6 @@ class Drag(NamedTuple):
 
     move: Callable[[Array], None]
     release: Callable[[], None]
-
-
-class _Axis(pg.AxisItem):
-    """Few, round ticks, labelled as a textbook would. On a log axis the coordinates are logarithms."""
-
-    def __init__(self, side: str) -> None:
-        super().__init__(side)
-        self.is_log = self.is_whole = False
-        self.em = 13
-        self.enableAutoSIPrefix(False)
-
-    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
-        room = self.em * (2.6 if self.orientation == "left" else 4.6 + 0.5 * max(0, len(number(high, 3)) - 4))
-        rough = (high - low) * min(0.5, room / max(1.0, pixels))
-        if not 1e-300 < rough < 1e300 or (self.is_log and max(-low, high) > 307):
-            return []
-        if self.is_log and high - low > 0.8:
-            parts = (1, 2, 5) if rough < 0.36 else (1, 3) if rough < 0.55 else (1,)
-            every = math.ceil(rough)
-            decades = range(math.floor(low / every) * every, math.ceil(high) + 1, every)
-            return [(1.0, [tick for d in decades for part in parts if low <= (tick := d + math.log10(part)) <= high])]
-        if self.is_log:
-            return [(1.0, [math.log10(tick) for tick in round_ticks(10**low, 10**high, (high - low) / rough)])]
-        return [(1.0, round_ticks(low, high, (high - low) / rough, float(self.is_whole)))]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        shown = [10**value for value in values] if self.is_log else values
-        digits = next((d for d in range(3, 15) if len({number(v, d - 1) for v in shown}) == len(shown)), 15)
-        return [
-            f"{v / 1e6:g}M" if 1e6 <= v < 1e9 else f"{v / 1e3:g}k" if 1e4 <= v < 1e6 else number(v, digits)
-            for v in shown
-        ]
 
 
 class _Layer(pg.GraphicsWidget):
@@ -86,9 +56,9 @@ class Plot(pg.GraphicsView):
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.0)
         self.box.disableAutoRange()
         self.box.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsChildrenToShape, False)
-        self._axes = {side: _Axis(side) for side in ("bottom", "left")}
+        self._axes = {side: Axis(side) for side in ("bottom", "left")}
         grid = pg.GraphicsLayout()
-        grid.setContentsMargins(0, 6, 10, 0)
+        grid.setContentsMargins(0, 6, OVERHANG, 0)
         grid.setSpacing(3)  # any closer, and the axes are repainted with every frame
         for item, row, column in ((self._axes["left"], 0, 0), (self.box, 0, 1), (self._axes["bottom"], 1, 1)):
             grid.addItem(item, row, column)
@@ -134,19 +104,26 @@ class Plot(pg.GraphicsView):
     def hide_vertical_ticks(self) -> None:
         self._axes["left"].setTicks([[]])
 
-    def label(self, across: str, up: str, log: tuple[bool, bool] = (False, False), whole: bool = False) -> None:
-        """Name the axes. `whole` keeps the horizontal ticks to whole numbers."""
-        wanted, style = (across, up, log, whole, self.box.size()), self.sheet.style
+    def label(
+        self,
+        across: str,
+        up: str,
+        log: tuple[bool, bool] = (False, False),
+        counts: tuple[Counts, Counts] = (None, None),
+    ) -> None:
+        """Name the axes. `counts` keeps an axis's ticks to the whole numbers in a range."""
+        wanted, style = (across, up, log, counts, self.box.size()), self.sheet.style
         if wanted == self._labels:
             return
         if self._labels and log != self._labels[2]:
             self.is_zoomed = False
+        if wanted[:4] != self._labels[:4]:
+            self._axes["left"].setWidth(round((4.3 if up else 1.3) * style.em))
         self._labels, metrics = wanted, QFontMetrics(style.font(0.92))
-        self._axes["left"].setWidth(round((4.3 if up else 0.6) * style.em))
         self._axes["bottom"].setHeight(round((2.65 if across else 1.4) * style.em))
         rooms = (self.box.width(), self.box.height() + 0.5 * style.em)
-        for axis, name, is_log, room in zip(self._axes.values(), (across, up), log, rooms, strict=True):
-            axis.is_log, axis.is_whole = is_log, whole and axis.orientation == "bottom"
+        for axis, name, is_log, whole, room in zip(self._axes.values(), (across, up), log, counts, rooms, strict=True):
+            axis.is_log, axis.counts = is_log, whole
             axis.setLabel(
                 html.escape(metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(room))), color=style.theme.ink
             )
@@ -164,9 +141,25 @@ class Plot(pg.GraphicsView):
             rect = rect.with_aspect(self.aspect)
         if rect != (left, right, bottom, top):
             self.box.setRange(xRange=rect[:2], yRange=rect[2:], padding=0)
+            self._make_room_for_ticks(rect)
         if (rect, self.box.width(), self.box.height()) != (self.mapping.rect, self.mapping.width, self.mapping.height):
             self.mapping = Mapping(rect, self.box.width(), self.box.height())
         return rect
+
+    def _make_room_for_ticks(self, rect: Rect) -> None:
+        """The axis only ever widens, and not in a drag: the picture must hold still."""
+        axis = self._axes["left"]
+        needed = round(axis.widest_label(rect.bottom, rect.top, self.box.height()) + 2 * axis.em)
+        if axis.labelText and needed > axis.maximumWidth() and not self._drag:
+            axis.setWidth(needed)
+
+    def line_up_with(self, other: "Plot") -> None:
+        """For one above the other, with the same horizontal range."""
+        axes = self._axes["left"], other._axes["left"]
+        if axes[0].maximumWidth() != axes[1].maximumWidth():
+            width = max(axis.maximumWidth() for axis in axes)
+            for axis in axes:
+                axis.setWidth(width)
 
     def reset_zoom(self) -> None:
         if self.is_zoomed:
