@@ -1,5 +1,7 @@
 """Weight space: the contours of the loss, and each run's path over them."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
@@ -36,7 +38,7 @@ class WeightSpace(View):
             "The plane through weight space", lambda v: session.set_look(plane=v, frame=None)
         )
         self.weight_choices = [
-            self.add_choice(f"The weight on the {side} axis", lambda v, axis=axis: self._choose_weight(axis, v))  # type: ignore[misc]
+            self.add_choice(f"The weight on the {side} axis", partial(self._choose_weight, axis))
             for axis, side in enumerate(("horizontal", "vertical"))
         ]
         self.others_choice = self.add_choice(
@@ -50,6 +52,7 @@ class WeightSpace(View):
         self.plot.clicked.connect(self._seek)
         self.plot.hovered.connect(self._hover)
         self._axes: Array | None = None
+        self._pair = (0, 1)  # the weights that the two choices show
 
     def _switch(self, icon: str, tip: str, field: str) -> IconButton:
         button = IconButton(icon, tip, lambda: self.session.set_look(**{field: button.isChecked()}), checkable=True)
@@ -57,7 +60,7 @@ class WeightSpace(View):
         return button
 
     def _choose_weight(self, axis: int, weight: int) -> None:
-        pair = list(plane_weights(self.session.selected.problem, self.session.look.plane_weights))
+        pair = list(self._pair)
         pair[1 - axis] = pair[axis] if pair[1 - axis] == weight else pair[1 - axis]
         pair[axis] = weight
         self.session.set_look(plane_weights=tuple(pair), frame=None)
@@ -100,13 +103,25 @@ class WeightSpace(View):
             f"On another surface: {', '.join(elsewhere)}" * bool(elsewhere),
         )
 
+    def draw_nothing(self) -> None:
+        super().draw_nothing()
+        for tool in (
+            self.plane_choice,
+            *self.weight_choices,
+            self.others_choice,
+            self.sample_button,
+            self.eigen_button,
+        ):
+            tool.hide()
+
     def _show_tools(self, own: Moment) -> None:
         problem, look = own.problem, self.session.look
         kind = plane_kind(problem, look)
         self.plane_choice.offer({name: _PLANES[name] for name in plane_kinds(problem)}, kind)
+        self._pair = plane_weights(problem, look.plane_weights)
         is_slice = kind == "weights" and problem.size > 2
         names = dict(enumerate(problem.weight_names)) if is_slice else {}
-        for choice, weight in zip(self.weight_choices, plane_weights(problem, look.plane_weights), strict=True):
+        for choice, weight in zip(self.weight_choices, self._pair, strict=True):
             choice.offer(names, weight, problem.weight_symbols[weight])
         held = {"optimum": "others at the optimum or end", "cursor": "others at the cursor"}
         self.others_choice.offer(held if is_slice else {}, look.others_at, "others")

@@ -43,10 +43,9 @@ main([])
 def launch(code, cold=False):
     with tempfile.TemporaryDirectory() as folder:
         own = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", *(["NUMBA_CACHE_DIR"] if cold else [])]
+        environment = os.environ | dict.fromkeys(own, folder) | {"PYTHONDONTWRITEBYTECODE": ""}  # as when installed
         began = time.time()
-        printed = subprocess.check_output(
-            [sys.executable, "-c", code], cwd=ROOT, env=os.environ | dict.fromkeys(own, folder)
-        )
+        printed = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=environment)
     return {event: moment - began for event, moment in json.loads(printed).items()}
 
 

@@ -139,6 +139,7 @@ class View(QFrame):
 
     def draw_nothing(self) -> None:
         self.set_caption()
+        self.title.show_text(VIEWS[self.name].title)
         for picture in self.pictures:
             picture.sheet.clear()
 
