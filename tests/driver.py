@@ -1,13 +1,18 @@
 """Drives the real window as a user does: events go in through the window system's interface."""
 
+import contextlib
+import os
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt, QThread, QTimer
+from PySide6.QtCore import QPoint, QSettings, Qt, QThread, QTimer
 from PySide6.QtGui import QColor, QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from gradviz.app.application import SharedInterpreter, application
 from gradviz.app.presets import DEMONSTRATION
 from gradviz.app.window import MainWindow
 from gradviz.engine.experiment import Experiment
@@ -15,6 +20,18 @@ from gradviz.files.document import Document, Look, Scene
 
 PATIENCE = 120  # seconds; a cold cache compiles
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+@contextlib.contextmanager
+def private_application():
+    """Outside pytest: an application whose settings and recovery files are in a folder of its own."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_DATA_HOME"] = os.environ["XDG_STATE_HOME"] = folder
+        application()
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        with SharedInterpreter():
+            yield Path(folder)
 
 
 class Driver:

@@ -11,13 +11,12 @@ import os
 import random
 import shutil
 import sys
-import tempfile
 import time
 import warnings
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QSettings, Qt, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -31,11 +30,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gradviz.app.application import SharedInterpreter, application
 from gradviz.engine.history import train_plan
 from gradviz.engine.plan import plan_runs
 from gradviz.files.builtin import lesson_names
-from tests.driver import Driver
+from tests.driver import Driver, private_application
 
 CASES = Path(__file__).parent / "cases"
 TEXTS = ["", "0", "1", "2", "3", "7", "40", "300", "0.001", "0.1", "0.9", "5", "-1", "1e-12", "1e30", "1e999", "all"]
@@ -267,23 +265,18 @@ def main():
     logging.getLogger("gradviz").addHandler(handler)
     sys.excepthook = lambda *error: logging.getLogger("gradviz").error("uncaught", exc_info=error)
     qInstallMessageHandler(lambda _, __, text: text.startswith("This plugin does not support") or faults.append(text))
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_DATA_HOME"] = os.environ["XDG_STATE_HOME"] = folder
-        application()
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        with SharedInterpreter():
-            monkey, count = Monkey(lambda **how: Driver(None, **how).ready(), options.seed, Path(folder) / "files"), 0
-            try:
-                for count in monkey.run(options.actions):  # noqa: B007
-                    faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
-                    if faults:
-                        break
-            except Exception:
-                sys.excepthook(*sys.exc_info())
-            if faults:
-                print(faults[0], *monkey.recent, monkey.app.session.experiment, monkey.app.session.look, sep="\n")
-            faults += monkey.app.close()
+    with private_application() as folder:
+        monkey, count = Monkey(lambda **how: Driver(None, **how).ready(), options.seed, folder / "files"), 0
+        try:
+            for count in monkey.run(options.actions):  # noqa: B007
+                faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+                if faults:
+                    break
+        except Exception:
+            sys.excepthook(*sys.exc_info())
+        if faults:
+            print(faults[0], *monkey.recent, monkey.app.session.experiment, monkey.app.session.look, sep="\n")
+        faults += monkey.app.close()
     print(f"seed {options.seed}: {count:,} actions, {len(faults)} faults; {dict(monkey.done)}")
     return bool(faults)
 

@@ -98,7 +98,8 @@ class Session(QObject):
     @property
     def rate_group(self) -> list[int]:
         """The runs whose rate moves with the selected one's."""
-        return edits.sharing_rate(self.experiment, self.selected_index) if self.links_rates else [self.selected_index]
+        settled = self.editor.scene.experiment  # a drag that passes another run's rate must not pick it up
+        return edits.sharing_rate(settled, self.selected_index) if self.links_rates else [self.selected_index]
 
     @property
     def views(self) -> tuple[str, ...]:
@@ -121,15 +122,12 @@ class Session(QObject):
     def updates_per_unit(self, plan: Plan) -> int:
         return plan.per_epoch if self.look.align == "epochs" else 1
 
-    def moment(self, index: int, snapshot: Snapshot | None = None) -> Moment:
+    def moment(self, index: int) -> Moment:
         """A run at the cursor."""
-        source = snapshot or self.snapshot
-        assert source
-        if snapshot or index not in self._moments:
-            update = math.floor(self.playback.position * self.updates_per_unit(source.plans[index]) + 1e-6)
-            if snapshot:
-                return Moment(snapshot, index, update)
-            self._moments[index] = Moment(source, index, update)
+        assert self.snapshot
+        if index not in self._moments:
+            update = self.playback.position * self.updates_per_unit(self.snapshot.runs[index].plan)
+            self._moments[index] = Moment(self.snapshot, index, math.floor(update + 1e-6))
         return self._moments[index]
 
     @property
@@ -169,10 +167,10 @@ class Session(QObject):
         if was_dragging and not is_change:
             self._settings_changed()
 
-    def replace_scene(self, label: str, experiment: Experiment, look: Look | None = None) -> None:
+    def replace_scene(self, label: str, experiment: Experiment) -> None:
         """Another subject altogether, played from its start."""
         scene = self.editor.scene if self.editor.document.lesson else Scene(experiment)
-        look = look or Look(log=self.look.log, align=self.look.align)
+        look = Look(log=self.look.log, align=self.look.align)
         self.editor.commit_scene(label, scene.but(experiment=experiment, look=look), enter=True)
 
     def add_run(self, label: str, experiment: Experiment) -> None:

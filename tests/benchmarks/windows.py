@@ -1,36 +1,27 @@
 """A real window to time, and the same four views in matplotlib."""
 
 import contextlib
-import os
-import tempfile
 import time
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gradviz.app.application import SharedInterpreter, application
-from tests.driver import Driver
+from tests.driver import Driver, private_application
 
 FULL_HD = (1920, 1080)
 
 
 @contextlib.contextmanager
 def window(*subject, size=FULL_HD, **look):
-    """With settings and recovery files of its own."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_DATA_HOME"] = os.environ["XDG_STATE_HOME"] = folder
-        application()
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        with SharedInterpreter():
-            app = Driver(None, *subject, size=size, **look).ready()
-            try:
-                yield app
-            finally:
-                app.close()
-                app.window.deleteLater()
-                QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    with private_application():
+        app = Driver(None, *subject, size=size, **look).ready()
+        try:
+            yield app
+        finally:
+            app.close()
+            app.window.deleteLater()
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def repaint():

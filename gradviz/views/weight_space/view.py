@@ -1,4 +1,4 @@
-"""Weight space: the contours of the loss, and each run's path over them."""
+"""The contours, the paths and their landmarks, and the gestures on them."""
 
 from functools import partial
 
@@ -7,10 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
 from gradviz.engine.arrays import Array
-from gradviz.engine.pictures.geometry import Rect, ellipse, thin_points
+from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.pictures.plane import Plane, plane_kinds, plane_weights
 from gradviz.engine.pictures.surface import Surface
-from gradviz.viewmodel import figures
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
@@ -21,11 +20,11 @@ from gradviz.views.kit.handles import REACH, start_drag
 from gradviz.views.kit.numbers import number
 from gradviz.views.kit.plot import Drag, Plot
 from gradviz.views.kit.polylines import nearest
-from gradviz.views.kit.shapes import Arrow, Dots, Entry, Key, Label, Raster, Shape, Stroke
+from gradviz.views.kit.shapes import Arrow, Dots, Key, Label, Raster, Shape, Stroke
 from gradviz.views.kit.view import View
+from gradviz.views.weight_space.overlays import Overlays
 
 _PLANES = {"weights": "two weights", "eigenvectors": "eigenvectors", "path": "path directions"}
-_CLOUD_POINTS = 2500
 
 
 class WeightSpace(View):
@@ -81,14 +80,15 @@ class WeightSpace(View):
         plot.sheet.set_backdrop((snapshot.surface,), lambda: self._contours(snapshot.surface))
 
         shapes, entries = self._ghosts(plane, moments), self.run_entries(moments)
+        overlays = Overlays(session, self.look_style, plane, rect, entries)
         if session.look.eigenvectors and own.problem.kind == "linear" and stage.optimum is not None:
-            shapes += self._eigenvectors(own, plane, rect, stage.optimum)
+            shapes += overlays.eigenvectors(own, stage.optimum)
         for moment in moments:
-            shapes += self._cloud(moment, plane, rect, entries)
+            shapes += overlays.cloud(moment)
         for moment in sorted(moments, key=lambda moment: moment.plan.is_full_batch):  # smooth paths over noisy ones
             shapes += self._path(moment, plane, rect)
         if session.look.sample_geometry:
-            shapes += self._sample_geometry(own, plane, rect, entries)
+            shapes += overlays.sample_geometry(own)
         landmarks = self._landmarks(snapshot, moments)
         heads = [Dots(plane.project(m.weights), self.colour(m), 10, name=f"head {m.index}") for m in moments]
         plot.sheet.shapes = [*shapes, Key(entries, self._free_corner(snapshot, rect)), *landmarks, *heads]
@@ -171,59 +171,6 @@ class WeightSpace(View):
             if edge is not None:
                 shapes.append(Arrow(np.array([points[inside[-1]], edge]), colour, 2.6, name="exit"))
                 shapes.append(Label(edge, f"{moment.name} {word}", colour, (0.5, 1), (0, -10), bold=True, backed=True))
-        return shapes
-
-    def _cloud(self, moment: Moment, plane: Plane, rect: Rect, entries: list[Entry]) -> list[Shape]:
-        ensemble, cloud = moment.trained.ensemble, figures.cloud(self.session, moment)
-        if ensemble is None or cloud is None:
-            return []
-        colour, ink = self.colour(moment), self.look_style.theme.ink
-        points = plane.project(cloud.weights)
-        mean = plane.project(np.vstack([ensemble.mean_weights[ensemble.updates < cloud.update], cloud.mean]))
-        shapes: list[Shape] = [
-            Dots(points[thin_points(points, rect, _CLOUD_POINTS)], colour, 4, halo=False, opacity=0.4, name="cloud"),
-            Stroke(mean, ink, 4.5, name="mean path", opacity=0.3),
-            Dots(mean[-1], ink, 15, ring=1.6, halo=False, name="mean"),
-        ]
-        lost = ensemble.diverged(cloud.update)
-        entries.append(Entry(f"{len(points):,} runs" + f", {lost:,} diverged" * bool(lost), colour, "o"))
-        entries.append(Entry("their mean", ink, "o", ring=1.4))
-        if cloud.predicted and cloud.predicted.covariance is not None and np.isfinite(cloud.predicted.covariance).all():
-            outline = ellipse(plane.project(cloud.predicted.mean), plane.spread_of(cloud.predicted.covariance), 2)
-            shapes.append(Stroke(outline, ink, 1.6, dashed=True, name="ellipse"))
-            entries.append(Entry("predicted, 2σ", ink, "dashes"))
-        return shapes
-
-    def _eigenvectors(self, own: Moment, plane: Plane, rect: Rect, optimum: Array) -> list[Shape]:
-        muted, centre, shapes = self.look_style.theme.muted, plane.project(optimum), list[Shape]()
-        values, vectors = own.problem.bowl.modes
-        along = vectors @ plane.axes.T
-        for mode in np.flatnonzero(np.hypot(*along.T) > 0.5)[:4]:  # the others point out of the plane
-            tip = centre + along[mode] * 0.3 * rect.size.min()
-            shapes.append(Arrow(np.array([centre, tip]), muted, 1.5, name="eigenvector"))
-            anchor = (0.5 - 0.5 * np.sign(along[mode, 0]), 0.5 + 0.5 * np.sign(along[mode, 1]))
-            shapes.append(Label(tip, f"λ = {number(values[mode], 3)}", muted, anchor, backed=True))
-        return shapes
-
-    def _sample_geometry(self, own: Moment, plane: Plane, rect: Rect, entries: list[Entry]) -> list[Shape]:
-        step, steepest = own.step, figures.true_step(self.session, own)
-        if not (own.problem.is_neuron and len(own.sample_rows) == 1 and step) or self.session.is_quizzing:
-            return []
-        theme, here, is_linear = self.look_style.theme, plane.project(own.weights), own.problem.kind == "linear"
-        line = plane.level_line(step.inputs[0], step.targets[0, 0] if is_linear else 0.0, own.weights)
-        shapes: list[Shape] = [Stroke(line.segment_in(rect), theme.ink, 1.3, dashed=True, name="zero-error line")]
-        entries.append(
-            Entry("no error on this sample" if is_linear else "this sample on the boundary", theme.ink, "dashes")
-        )
-        moves = {"sample step": (plane.axes @ step.step, theme.alarm, "its step")}
-        if steepest is not None:
-            moves["true step"] = (plane.axes @ steepest, theme.ink, "down the true gradient")
-        # One factor for both, a power of two, so that short steps can be seen and compared.
-        longest = max(float(np.hypot(*move)) for move, _, _ in moves.values())
-        factor = 2 ** int(np.clip(np.log2(0.25 * rect.size.min() / (longest or 1.0)), 0, 10))
-        for name, (move, colour, text) in moves.items():
-            shapes.append(Arrow(np.array([here, here + factor * move]), colour, 2.2, name=name))
-            entries.append(Entry(text + f" ×{factor}" * (factor > 1), colour))
         return shapes
 
     def _landmarks(self, snapshot: Snapshot, moments: list[Moment]) -> list[Shape]:

@@ -1,0 +1,82 @@
+"""What can be laid over weight space: an ensemble's cloud, the eigenvectors, and one sample's geometry."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gradviz.engine.arrays import Array
+from gradviz.engine.pictures.geometry import Rect, ellipse, thin_points
+from gradviz.engine.pictures.plane import Plane
+from gradviz.viewmodel import figures
+from gradviz.viewmodel.moment import Moment
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.numbers import number
+from gradviz.views.kit.shapes import Arrow, Dots, Entry, Label, Shape, Stroke
+from gradviz.views.kit.style import Style
+
+_CLOUD_POINTS = 2500
+
+
+@dataclass
+class Overlays:
+    session: Session
+    style: Style
+    plane: Plane
+    rect: Rect
+    entries: list[Entry]  # of the key, to which each overlay adds its own
+
+    def cloud(self, moment: Moment) -> list[Shape]:
+        plane, rect, entries = self.plane, self.rect, self.entries
+        ensemble, cloud = moment.trained.ensemble, figures.cloud(self.session, moment)
+        if ensemble is None or cloud is None:
+            return []
+        colour, ink = self.style.run(moment.colour), self.style.theme.ink
+        points = plane.project(cloud.weights)
+        mean = plane.project(np.vstack([ensemble.mean_weights[ensemble.updates < cloud.update], cloud.mean]))
+        shapes: list[Shape] = [
+            Dots(points[thin_points(points, rect, _CLOUD_POINTS)], colour, 4, halo=False, opacity=0.4, name="cloud"),
+            Stroke(mean, ink, 4.5, name="mean path", opacity=0.3),
+            Dots(mean[-1], ink, 15, ring=1.6, halo=False, name="mean"),
+        ]
+        lost = ensemble.diverged(cloud.update)
+        entries.append(Entry(f"{len(points):,} runs" + f", {lost:,} diverged" * bool(lost), colour, "o"))
+        entries.append(Entry("their mean", ink, "o", ring=1.4))
+        if cloud.predicted and cloud.predicted.covariance is not None and np.isfinite(cloud.predicted.covariance).all():
+            outline = ellipse(plane.project(cloud.predicted.mean), plane.spread_of(cloud.predicted.covariance), 2)
+            shapes.append(Stroke(outline, ink, 1.6, dashed=True, name="ellipse"))
+            entries.append(Entry("predicted, 2σ", ink, "dashes"))
+        return shapes
+
+    def eigenvectors(self, own: Moment, optimum: Array) -> list[Shape]:
+        plane, rect = self.plane, self.rect
+        muted, centre, shapes = self.style.theme.muted, plane.project(optimum), list[Shape]()
+        values, vectors = own.problem.bowl.modes
+        along = vectors @ plane.axes.T
+        for mode in np.flatnonzero(np.hypot(*along.T) > 0.5)[:4]:  # the others point out of the plane
+            tip = centre + along[mode] * 0.3 * rect.size.min()
+            shapes.append(Arrow(np.array([centre, tip]), muted, 1.5, name="eigenvector"))
+            anchor = (0.5 - 0.5 * np.sign(along[mode, 0]), 0.5 + 0.5 * np.sign(along[mode, 1]))
+            shapes.append(Label(tip, f"λ = {number(values[mode], 3)}", muted, anchor, backed=True))
+        return shapes
+
+    def sample_geometry(self, own: Moment) -> list[Shape]:
+        plane, rect, entries = self.plane, self.rect, self.entries
+        step, steepest = own.step, figures.true_step(self.session, own)
+        if not (own.problem.is_neuron and len(own.sample_rows) == 1 and step) or self.session.is_quizzing:
+            return []
+        theme, here, is_linear = self.style.theme, plane.project(own.weights), own.problem.kind == "linear"
+        line = plane.level_line(step.inputs[0], step.targets[0, 0] if is_linear else 0.0, own.weights)
+        shapes: list[Shape] = [Stroke(line.segment_in(rect), theme.ink, 1.3, dashed=True, name="zero-error line")]
+        entries.append(
+            Entry("no error on this sample" if is_linear else "this sample on the boundary", theme.ink, "dashes")
+        )
+        moves = {"sample step": (plane.axes @ step.step, theme.alarm, "its step")}
+        if steepest is not None:
+            moves["true step"] = (plane.axes @ steepest, theme.ink, "down the true gradient")
+        # One factor for both, a power of two, so that short steps can be seen and compared.
+        longest = max(float(np.hypot(*move)) for move, _, _ in moves.values())
+        factor = 2 ** int(np.clip(np.log2(0.25 * rect.size.min() / (longest or 1.0)), 0, 10))
+        for name, (move, colour, text) in moves.items():
+            shapes.append(Arrow(np.array([here, here + factor * move]), colour, 2.2, name=name))
+            entries.append(Entry(text + f" ×{factor}" * (factor > 1), colour))
+        return shapes
