@@ -119,10 +119,12 @@ class Worker(QThread):
             self._mail_arrived.emit()
 
     def _deliver(self) -> None:
-        while True:
-            with self._wake:
-                if not self._mail:
-                    break
-                job = next(iter(self._mail))
-                _, result = self._mail.pop(job)
-            (job.on_error if isinstance(result, Exception) else job.on_result)(result)
+        """One letter at a time: its reader may open a dialog, and the rest must still arrive meanwhile."""
+        with self._wake:
+            if not self._mail:
+                return
+            job = next(iter(self._mail))
+            _, result = self._mail.pop(job)
+            if self._mail:
+                self._mail_arrived.emit()
+        (job.on_error if isinstance(result, Exception) else job.on_result)(result)

@@ -79,3 +79,16 @@ def test_a_cancelled_task_stops_at_its_next_report_and_the_next_one_runs(gui, qt
     qtbot.waitUntil(lambda: not tasks.running)
     tasks.close()
     assert heard == [None]
+
+
+def test_results_still_arrive_while_a_reader_runs_its_own_event_loop(worker, qtbot):
+    done, heard = threading.Event(), []
+
+    def wait_for_the_other(result):
+        qtbot.waitUntil(lambda: heard == ["second"])
+        heard.append(result)
+
+    worker.submit("first", iter(["first"]), wait_for_the_other, heard.append)
+    worker.submit("second", itertools.chain([None, "second"], iter(done.set, None)), heard.append, heard.append)
+    assert done.wait(30)
+    qtbot.waitUntil(lambda: heard == ["second", "first"])
