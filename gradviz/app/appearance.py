@@ -5,7 +5,7 @@ import json
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QObject, QSettings
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _PRESENTING_MAGNIFICATION = 1.25
 _USUAL_SIZE = (1440, 860)
+_TITLE_BAR = 40
 
 
 class Appearance(QObject):
@@ -88,8 +89,10 @@ class Appearance(QObject):
             self._window.board.layouts = json.loads(str(self._settings.value("dividers", "{}")))
 
     def _resize_as_usual(self) -> None:
-        room = self._window.screen().availableSize()
-        self._window.resize(min(_USUAL_SIZE[0], room.width()), min(_USUAL_SIZE[1], room.height()))
+        window, room = self._window, self._window.screen().availableSize()
+        window.resize(min(_USUAL_SIZE[0], room.width()), min(_USUAL_SIZE[1], room.height()))
+        if room.height() < _USUAL_SIZE[1] + _TITLE_BAR and QGuiApplication.platformName() != "offscreen":
+            window.setWindowState(Qt.WindowState.WindowMaximized)  # or the title bar pushes its foot off the screen
 
     def _reset_layout(self) -> None:
         window = self._window

@@ -21,7 +21,7 @@ def _arrangement(names: tuple[str, ...]) -> tuple[Qt.Orientation, list[list[tupl
         return Qt.Orientation.Horizontal, strips[not rest :], [43, 57][not rest :]
     above = 1 if len(names) <= 5 else (len(names) - 2) // 2
     top = [(rest[0], 42), (main, 58), *((name, 42) for name in rest[1:above])]
-    bottom = [(name, {"surface": 31, "inspector": 37, "theory": 38}.get(name, 32)) for name in rest[above:]]
+    bottom = [(name, {"surface": 29, "inspector": 37, "theory": 38}.get(name, 34)) for name in rest[above:]]
     return Qt.Orientation.Vertical, [top, bottom], [57, 43]
 
 

@@ -41,7 +41,8 @@ def _shortcut_sheet(commands: Commands, window: QMainWindow) -> QDialog:
     } | {"Also": _OTHER_KEYS, "Mouse": _MOUSE}
     dialog = having(QDialog(window), windowTitle="Keys and gestures")
     dialog.finished.connect(dialog.deleteLater)
-    columns, buttons = QHBoxLayout(), QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    columns, buttons = QHBoxLayout(), QDialogButtonBox(dialog)
+    buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
     columns.setSpacing(24)
     for names in (("Run", "Edit"), ("View", "Also", "Mouse"), ("File", "Lessons", "Help")):
         rows = [

@@ -102,10 +102,10 @@ class StatusLine(QWidget):
         if self.tasks.running:
             task = self.tasks.running[0]
             return Notice(f"{task.title}…", "muted", "Cancel", self.tasks.cancel, task.share)
+        if self._is_slow and not (self._message and self._message.role == "alarm"):
+            return Notice(_COMPILING if is_compiling() else "Training…", progress=-1)
         if self._message:
             return self._message
-        if self._is_slow:
-            return Notice(_COMPILING if is_compiling() else "Training…", progress=-1)
         if snapshot is None:
             return Notice("")
         if snapshot.progress is not None:

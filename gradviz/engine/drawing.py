@@ -13,9 +13,10 @@ from gradviz.engine.pictures.section import Section
 from gradviz.engine.table import Column, Table
 
 EDITABLE_CELLS = 500_000  # each edit copies the table
+DRAWN = "drawn"  # the name of a table that began as an empty canvas
 CANVAS = Rect(-3.0, 3.0, -3.0, 3.0)
 EMPTY_CANVAS = Data(
-    table=Table((Column("x1"), Column("x2"), Column("class", CLASS_NAMES)), np.empty((0, 3)), "drawn"),
+    table=Table((Column("x1"), Column("x2"), Column("class", CLASS_NAMES)), np.empty((0, 3)), DRAWN),
     scale="none",
 )
 

@@ -19,6 +19,12 @@ def colour_of(experiment: Experiment, index: int) -> int:
     return index if colour is None else colour
 
 
+def name_of(experiment: Experiment, index: int) -> str:
+    """Numbered where an earlier run goes by the same name."""
+    *earlier, own = (run_name(run, experiment.model.kind) for run in experiment.runs[: index + 1])
+    return f"{own} {earlier.count(own) + 1}" if own in earlier else own
+
+
 def _coloured(experiment: Experiment) -> tuple[Run, ...]:
     return tuple(run.but(colour=colour_of(experiment, i)) for i, run in enumerate(experiment.runs))
 
@@ -115,13 +121,16 @@ def afresh(run: Run, model: Model) -> Run:
     """For other data or another model, where the old rate, start and length mean nothing."""
     if (run.model or model).kind not in RULES[run.rule].kinds:
         run = with_rule(run, "descent")
-    return run.but(name="", rate="auto", start=None, epochs=None, updates=None, changes=(), halving_epochs=None)
+    return run.but(rate="auto", start=None, epochs=None, updates=None, changes=(), halving_epochs=None)
 
 
 def with_setting(experiment: Experiment, **changes: object) -> Experiment:
-    """Other data or another model, under the same runs started afresh."""
+    """Other data or another model, under the same runs started afresh. Branches of the old runs go."""
     changed = experiment.but(**changes)
-    return changed.but(runs=tuple(afresh(run, changed.model) for run in changed.runs))
+    runs = [run for run in changed.runs if not run.changes] or changed.runs
+    if changed.model.kind != experiment.model.kind:  # a name such as ADALINE would now be wrong
+        runs = [run if run.model else run.but(name="") for run in runs]
+    return changed.but(runs=tuple(afresh(run, changed.model) for run in runs))
 
 
 def as_signal(experiment: Experiment) -> Experiment:

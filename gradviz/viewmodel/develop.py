@@ -8,13 +8,14 @@ import numpy as np
 
 from gradviz.engine import drift
 from gradviz.engine.advice import advise
+from gradviz.engine.edits import name_of
 from gradviz.engine.ensemble import Ensemble, run_ensemble
 from gradviz.engine.history import History, begin, train_in_chunks
 from gradviz.engine.pictures.mesh import build_mesh
 from gradviz.engine.pictures.section import Section
 from gradviz.engine.pictures.surface import affordable, profile, survey
 from gradviz.engine.pictures.trace import EVERY_STEP, detailed_trace, measure_curve, quick_trace
-from gradviz.engine.plan import Plan, plan_runs, run_name
+from gradviz.engine.plan import Plan, plan_runs
 from gradviz.engine.theory import Theory, is_covered, limits_of
 from gradviz.viewmodel.rates import rate_range
 from gradviz.viewmodel.snapshot import Request, Snapshot, Trained
@@ -105,8 +106,8 @@ class _Training:
 
 def _compose(request: Request, trainings: list[_Training], before: Snapshot | None) -> Generator[None, None, Snapshot]:
     experiment, look, runs = request.experiment, request.look, []
-    for run, training in zip(experiment.runs, trainings, strict=True):
-        runs.append((yield from training.trained(run_name(run, experiment.model.kind), look.curve)))
+    for index, training in enumerate(trainings):
+        runs.append((yield from training.trained(name_of(experiment, index), look.curve)))
     selected = min(look.selected, len(runs) - 1)
     problem, stage = runs[selected].plan.problem, set_stage(request, runs, selected, before)
     _ = drift.at_rest(problem).optimum_loss  # a pass over all rows, which the views must find done

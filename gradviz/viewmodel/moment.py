@@ -6,10 +6,9 @@ import numpy as np
 
 from gradviz.engine import drift
 from gradviz.engine.arrays import Array
-from gradviz.engine.edits import colour_of
+from gradviz.engine.edits import colour_of, name_of
 from gradviz.engine.explain import Step
 from gradviz.engine.pictures.trace import Trace
-from gradviz.engine.plan import run_name
 from gradviz.viewmodel.snapshot import Snapshot
 
 INSTANT_WORK = 2e6  # a millisecond or so: anything dearer is done off the GUI thread
@@ -23,13 +22,18 @@ class Moment:
         self.problem = self.plan.problem
         self.update = min(update, self.history.updates)
         self.wanted_update = min(update, self.plan.updates)  # an ensemble goes on after its first repeat stops
-        self.name = run_name(snapshot.experiment.runs[index], snapshot.experiment.model.kind)
+        self.name = name_of(snapshot.experiment, index)
         self.colour = colour_of(snapshot.experiment, index)
         self.is_selected = index == snapshot.selected
 
     @property
     def is_at_end(self) -> bool:
         return self.update == self.history.updates
+
+    @property
+    def layer(self) -> tuple[bool, bool]:
+        """Higher is drawn later: smooth paths over noisy ones, and a run over the past it shares with a branch."""
+        return self.plan.is_full_batch, not self.plan.changes
 
     @cached_property
     def path(self) -> Trace:

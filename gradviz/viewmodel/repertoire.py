@@ -3,11 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gradviz.engine.drawing import DRAWN
 from gradviz.engine.experiment import Experiment
 from gradviz.engine.plan import Plan
 from gradviz.engine.theory import is_covered
 from gradviz.files.document import Look
 from gradviz.viewmodel.snapshot import Snapshot
+
+_USUAL = ("weights", "data", "curve", "surface", "inspector")
+_FOR_DRAWING = ("data", "weights", "curve")
 
 
 class Offer(NamedTuple):
@@ -51,6 +55,8 @@ def usual_views(plan: Plan) -> tuple[str, ...]:
     problem = plan.problem
     if problem.variables:
         return ("weights", "surface", "curve", "inspector")
+    if problem.data.table and problem.data.table.name == DRAWN:
+        return _FOR_DRAWING
     if problem.kind == "network":
         return ("data", "network", "curve", "weights", "inspector")
     if problem.data.signal:
@@ -59,14 +65,17 @@ def usual_views(plan: Plan) -> tuple[str, ...]:
         return ("data", "weights", "curve", "activation", "inspector")
     if plan.repeats > 1:
         return ("weights", "curve", "theory", "data")
-    return ("weights", "data", "curve", "surface", "inspector")
+    return _USUAL
 
 
 def views_for(experiment: Experiment, look: Look, snapshot: Snapshot | None, solo: str | None) -> tuple[str, ...]:
     """Those asked for, as far as they apply to the selected run."""
     if snapshot is None:
-        is_canvas = experiment.data and experiment.data.table and not len(experiment.data.table.values)
-        return ("data", "weights", "curve") if is_canvas else ("weights", "data", "curve", "surface", "inspector")
+        if not (experiment.data and experiment.data.table and not len(experiment.data.table.values)):
+            return _USUAL
+        # An empty canvas is laid out as it will be with points on it, so that it stays under the mouse.
+        chosen = (solo,) if solo else tuple(name for name in look.views if name in VIEWS)
+        return chosen if "data" in chosen else _FOR_DRAWING
     plan = snapshot.plans[snapshot.selected]
     flat = "weights" if plan.problem.size > 1 else "profile"
     for asked in ((solo,) if solo else (), look.views, usual_views(plan)):

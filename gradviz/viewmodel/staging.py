@@ -53,7 +53,8 @@ def set_stage(request: Request, runs: Sequence[Trained], selected: int, before: 
     if request.dragging and old and (kind != "weights" or anchor_name != "the optimum"):
         plane = old.plane
     else:
-        paths = np.vstack([starts, *(run.trace.thinned(120).weights for run in staying)])
+        first_hops = [] if staying else [run.trace.weights[:4] for run in shown]
+        paths = np.vstack([starts, *(run.trace.thinned(120).weights for run in staying), *first_hops])
         plane = choose_plane(problem, kind, look.plane_weights, anchor, anchor_name, paths)
         plane = old.plane if old and same_plane(plane, old.plane) else plane
 

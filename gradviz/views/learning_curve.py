@@ -78,7 +78,7 @@ class LearningCurve(View):
             shapes.append(
                 Label((rect.left, level), f"{word} {number(lowest, 3)}", theme.muted, (0, word == "maximum"), size=0.85)
             )
-        for moment in sorted(moments, key=lambda moment: moment.plan.is_full_batch):
+        for moment in sorted(moments, key=lambda moment: moment.layer):
             shapes += self._curve(moment, rect)
         for moment in moments:
             entries.append(Entry(self._read_out(moment), self.colour(moment)))

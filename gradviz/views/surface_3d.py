@@ -99,7 +99,7 @@ class Surface3D(View):
             lowest = np.array(drift.at_rest(own.problem).optimum_loss)
             shapes.append(Dots(self.pixels(mesh.box.fit(stage.plane.project(stage.optimum), lowest)), ink, 11, "star"))
         moments = [moment for moment in self.session.moments if moment.problem is own.problem]
-        for moment in sorted(moments, key=lambda moment: moment.plan.is_full_batch):
+        for moment in sorted(moments, key=lambda moment: moment.layer):
             shapes += self._path(moment, mesh, stage)
         canvas.sheet.shapes = shapes
         self.set_caption("" if stage.plane.is_whole else "True loss, with threads down to the slice")

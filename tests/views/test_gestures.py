@@ -114,7 +114,9 @@ def test_points_are_added_and_sprayed_on_an_empty_canvas(app):
     view = app.view("data")
     plot, canvas = view.plot, view.plot.viewport()
     assert app.session.is_blank
+    place = view.geometry()
     app.click(canvas, plot.pixels(np.array([-2.0, 1.0])))
+    assert view.geometry() == place
     np.testing.assert_allclose(inputs_of(app), [[-2, 1]], atol=0.03)
     app.choose(view.gestures.tool_choice, "add B")
     app.drag(canvas, plot.pixels(np.array([1.0, -2.0])), plot.pixels(np.array([2.0, 2.0])), steps=8)
@@ -160,6 +162,7 @@ def test_a_branch_shares_the_past_and_the_sample_order_and_takes_its_own_rate(ap
     parent, branch = (app.drawn("weights", f"path {run}").points for run in (0, 2))
     np.testing.assert_array_equal(branch[:21], parent[:21])
     np.testing.assert_allclose(branch[21] - branch[20], (parent[21] - parent[20]) / 4)
+    np.testing.assert_array_equal(app.drawn("weights", "fork").points, parent[20])
     assert app.session.experiment.runs[2].changes == (gradviz.Change(20, 0.01),)
     assert app.session.experiment.runs[0].rate == 0.04
 

@@ -15,9 +15,9 @@ from gradviz.app.export.films import frame_count, paint_film, write_film
 from gradviz.app.export.likeness import Likeness
 from gradviz.app.export.pictures import paint_picture, write_picture
 from gradviz.app.filing.questions import file_to_write
+from gradviz.engine.edits import name_of
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Experiment
-from gradviz.engine.plan import run_name
 from gradviz.engine.result import Result, RunResult, train
 from gradviz.files.filtered_sound import Part, write_filtered
 from gradviz.files.results import write_csv
@@ -133,6 +133,6 @@ def _result(experiment: Experiment, snapshot: Snapshot | None, progress: Progres
     """Trained here only if the window has not finished."""
     if snapshot is None or snapshot.progress is not None:
         return train(experiment, progress)
-    names = (run_name(run, experiment.model.kind) for run in experiment.runs)
+    names = (name_of(experiment, index) for index in range(len(experiment.runs)))
     runs = (RunResult(name, run.history, run.ensemble) for name, run in zip(names, snapshot.runs, strict=True))
     return Result(experiment, tuple(runs))

@@ -11,16 +11,22 @@ from PySide6.QtWidgets import QPushButton
 from gradviz.app.panels.form import Combo, Panel, whole
 from gradviz.app.presets import PRESETS, Preset
 from gradviz.engine import edits
+from gradviz.engine.drawing import DRAWN
 from gradviz.engine.encoding import scale_in_use
 from gradviz.engine.experiment import Data, Experiment, Generated, Scale, SystemChange, Task
 from gradviz.engine.experiment import Signal as DelayLine
 from gradviz.engine.generators import GENERATORS
+from gradviz.engine.table import Table
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import IconButton
 
 _CORRELATION = (lambda share: 1.98 * share - 0.99, lambda value: (value + 0.99) / 1.98)
 _STRETCH = (lambda share: 10 ** (2 * share - 1), lambda value: (math.log10(value) + 1) / 2)
 _ROWS, _SIGNAL = "rows", "signal"
+
+
+def _title(table: Table) -> str:
+    return "Drawn points" if table.name == DRAWN else table.name + ", edited" * (table.name in GENERATORS)
 
 
 class DataPanel(Panel):
@@ -58,14 +64,18 @@ class DataPanel(Panel):
             (p for p in matches if (p.model.kind == "network") == (experiment.model.kind == "network")),
             next(iter(matches), None),
         )
-        own = {} if current else {"own": table.name.replace("drawn", "Drawn points") if table else "Your formula"}
-        options = own | {
-            key: text
-            for group, members in PRESETS.items()
-            for key, text in [(group, group.upper()), *((p.title, f"  {p.title}") for p in members)]
-        }
-        is_new = list(options) != self.subject.values[:-1]
-        self.subject.offer(options | {"open": "Open…"}, current.title if current else "own")
+        own = {} if current else {"own": _title(table) if table else "Your formula"}
+        options = (
+            {"open": "Open a file…"}
+            | own
+            | {
+                key: text
+                for group, members in PRESETS.items()
+                for key, text in [(group, group.upper()), *((p.title, f"  {p.title}") for p in members)]
+            }
+        )
+        is_new = list(options) != self.subject.values
+        self.subject.offer(options, current.title if current else "own")
         model = self.subject.model()
         for group in PRESETS if is_new and isinstance(model, QStandardItemModel) else ():
             model.item(self.subject.values.index(group)).setEnabled(False)  # type: ignore[attr-defined]
@@ -198,7 +208,8 @@ class DataPanel(Panel):
 
     def _table_rows(self) -> None:
         def is_table() -> bool:
-            return self.data.table is not None and self.data.signal is None and not self.session.is_blank
+            table = self.data.table
+            return table is not None and self.data.signal is None and table.name not in (DRAWN, *GENERATORS)
 
         def scales() -> dict[Any, str]:
             own = scale_in_use(self.data)

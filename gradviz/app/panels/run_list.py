@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from gradviz.engine import edits
 from gradviz.engine.errors import InputError
-from gradviz.engine.plan import run_name
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having, icon
 from gradviz.views.kit.style import Style
@@ -28,7 +27,7 @@ class RunList(QListWidget):
     def sync(self) -> None:
         experiment = self.session.experiment
         wanted = [
-            (run_name(run, experiment.model.kind), self.look_style.run(edits.colour_of(experiment, index)), run.visible)
+            (edits.name_of(experiment, index), self.look_style.run(edits.colour_of(experiment, index)), run.visible)
             for index, run in enumerate(experiment.runs)
         ]
         with QSignalBlocker(self):

@@ -155,7 +155,7 @@ class RunsPanel(Panel):
 
         def set_model(kind: Any) -> Experiment:
             model = Model(kind, self.experiment.model.bias) if kind else None
-            return self._as(edits.afresh(self.run.but(model=model), self.experiment.model))
+            return self._as(edits.afresh(self.run.but(model=model, name=""), self.experiment.model))
 
         self.main.entry(
             "Repeats",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gradviz.engine.arrays import Array
-from gradviz.engine.drawing import CANVAS
+from gradviz.engine.drawing import CANVAS, DRAWN
 from gradviz.engine.pictures.geometry import Rect, thin_points
 from gradviz.engine.pictures.section import Section
 from gradviz.viewmodel.moment import INSTANT_WORK, Moment
@@ -32,7 +32,7 @@ class DataSpace(View):
         ]
         self.gestures = Gestures(self, self.plot)
         session.probe_moved.connect(self.refresh)
-        self._frame, self._subject = CANVAS, ("x1", "x2", "drawn")
+        self._frame, self._subject = CANVAS, ("x1", "x2", DRAWN)
         self._thinned: tuple[object, Array, Array] = (None, np.empty(0, int), np.empty((0, 0)))
 
     def _choose(self, axis: int, feature: int) -> None:
@@ -44,7 +44,7 @@ class DataSpace(View):
     def draw_nothing(self) -> None:
         super().draw_nothing()
         if self.session.is_blank:
-            self._frame, self._subject = CANVAS, ("x1", "x2", "drawn")
+            self._frame, self._subject = CANVAS, ("x1", "x2", DRAWN)
             for choice in self.axis_choices:
                 choice.offer({}, None)
             self.plot.label("x1", "x2")
@@ -107,12 +107,12 @@ class DataSpace(View):
         """It holds still while points are edited, for as long as it holds them all."""
         table = section.problem.dataset.table
         subject = (*section.names, table.name if table else "")
-        was_drawn_on = self.gestures.is_drawing or (table and table.name == "drawn") or snapshot.request.dragging
+        was_drawn_on = self.gestures.is_drawing or (table and table.name == DRAWN) or snapshot.request.dragging
         fits = self._frame.contains(section.frame.scaled(0.6 if len(section.points) <= 8 else 0.84).corners).all()
         is_snug = bool(np.all(self._frame.size < 1.5 * section.frame.size))
         if subject != self._subject:
             self.plot.is_zoomed = False
-        is_canvas = table is not None and table.name == "drawn" and self._frame.contains(section.points).all()
+        is_canvas = table is not None and table.name == DRAWN and self._frame.contains(section.points).all()
         if subject != self._subject or not (self.plot.is_dragging or is_canvas or (fits and (is_snug or was_drawn_on))):
             self._frame, self._subject = section.frame, subject
         return self._frame

@@ -46,7 +46,7 @@ class Inspector(PageView):
         session, own = self.session, self.session.selected
         step, weight = figures.worked_step(session, own), min(session.look.weight, own.problem.size - 1)
         self.quiz_button.setChecked(session.look.quiz)
-        self.digits_choice.offer({n: f"{n} digits" for n in _DIGITS}, self.digits, "0.0")
+        self.digits_choice.offer({n: f"{n} digits" for n in _DIGITS}, self.digits, "digits")
         if step is None:
             self.set_html("" if own.history.updates else "This run makes no updates.")
             return

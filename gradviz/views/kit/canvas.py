@@ -20,6 +20,9 @@ class Canvas(QWidget):
     def restyle(self, style: Style) -> None:
         self.sheet.style = style
 
+    def wipe(self) -> None:
+        self.sheet.clear()
+
     def repaint_soon(self) -> None:
         self.update()
 

@@ -74,6 +74,7 @@ class PageView(ReadableView):
         self.page.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.page.setUndoRedoEnabled(False)
         self.page.setAcceptDrops(False)
+        self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # cells wrap instead
         self.page.setAccessibleName(self.accessibleName())
         self.body.addWidget(self.page)
         self._html = ""

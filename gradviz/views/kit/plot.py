@@ -101,6 +101,13 @@ class Plot(pg.GraphicsView):
             axis.setTextPen(style.theme.muted)
             axis.label.setFont(style.font(0.92))
 
+    def wipe(self) -> None:
+        """Until they are next named, the axes would only mislead."""
+        self.sheet.clear()
+        self._labels = ()
+        for axis in self._axes.values():
+            axis.setOpacity(0.0)
+
     def hide_vertical_ticks(self) -> None:
         self._axes["left"].setTicks([[]])
 
@@ -118,12 +125,13 @@ class Plot(pg.GraphicsView):
         if self._labels and log != self._labels[2]:
             self.is_zoomed = False
         if wanted[:4] != self._labels[:4]:
-            self._axes["left"].setWidth(round((4.3 if up else 1.3) * style.em))
+            self._axes["left"].setWidth(round((4.0 if up else 1.3) * style.em))
         self._labels, metrics = wanted, QFontMetrics(style.font(0.92))
         self._axes["bottom"].setHeight(round((2.65 if across else 1.4) * style.em))
         rooms = (self.box.width(), self.box.height() + 0.5 * style.em)
         for axis, name, is_log, whole, room in zip(self._axes.values(), (across, up), log, counts, rooms, strict=True):
             axis.is_log, axis.counts = is_log, whole
+            axis.setOpacity(1.0)
             axis.setLabel(
                 html.escape(metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(room))), color=style.theme.ink
             )

@@ -141,7 +141,7 @@ class View(QFrame):
         self.set_caption()
         self.title.show_text(VIEWS[self.name].title)
         for picture in self.pictures:
-            picture.sheet.clear()
+            picture.wipe()
 
     def drawn(self, name: str) -> list[Any]:
         """The shapes of one name that are on show."""

@@ -85,7 +85,7 @@ class WeightSpace(View):
             shapes += overlays.eigenvectors(own, stage.optimum)
         for moment in moments:
             shapes += overlays.cloud(moment)
-        for moment in sorted(moments, key=lambda moment: moment.plan.is_full_batch):  # smooth paths over noisy ones
+        for moment in sorted(moments, key=lambda moment: moment.layer):
             shapes += self._path(moment, plane, rect)
         if session.look.sample_geometry:
             shapes += overlays.sample_geometry(own)
@@ -162,6 +162,9 @@ class WeightSpace(View):
         if len(points) > 200 and not moment.plan.is_full_batch:  # the last steps stand out from the tangle
             shapes[0].opacity = 0.6
             shapes.append(Stroke(points[-40:], colour, 1.7))
+        for change in moment.plan.changes:
+            if change.at <= moment.update:
+                shapes.append(Dots(points[moment.path.until(change.at) - 1], colour, 13, "d", name="fork"))
         if moment.history.updates <= 60:
             shapes.append(Dots(points, colour, 5.5, halo=False))
         if not rect.contains(points[-1]) and not self.plot.is_zoomed:
