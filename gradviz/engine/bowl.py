@@ -9,6 +9,7 @@ from gradviz.engine.arrays import Array
 
 _RANK_TOLERANCE = 1e-12
 _TALL = 1000
+_TIE = 1e-7  # numbers this close, relative to their size, may differ by rounding alone
 
 
 def blocks(rows: int, width: int) -> Iterator[slice]:
@@ -39,6 +40,18 @@ def _by_cholesky(inputs: Array, targets: Array) -> Array | None:
     cosines = products / np.outer(sizes, sizes)
     values = np.linalg.eigvalsh(cosines)
     return np.linalg.cholesky(cosines).T * sizes if values[0] > 1e-4 * values[-1] else None
+
+
+def _canonical(values: Array, vectors: Array) -> Array:
+    """Settles what the SVD leaves to rounding: each sign, and the directions among equal eigenvalues."""
+    # Equal modes are told apart by a fixed, unequal stretch of the axes, so R = I gets the axes themselves.
+    stretch = np.sqrt(np.arange(len(vectors)) + np.pi)
+    for equals in np.split(vectors, np.flatnonzero(values[1:] < (1 - _TIE) * values[:-1]) + 1):
+        if len(equals) > 1:
+            equals[:] = np.linalg.eigh(equals * stretch @ equals.T)[1].T @ equals
+    sizes = np.abs(vectors)
+    first_largest = (sizes >= (1 - _TIE) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
+    return vectors * np.sign(vectors[np.arange(len(vectors)), first_largest])[:, None]
 
 
 class Bowl:
@@ -87,8 +100,7 @@ class Bowl:
         rank = min(self._balanced[0].shape[1], int(np.sum(singular > 1e-15 * singular[0])))
         values = np.zeros(len(vectors))
         values[:rank] = (singular[:rank] / np.sqrt(self.rows)) ** 2
-        largest = np.abs(vectors).argmax(axis=1)  # fixes each sign, which the SVD leaves open
-        return values, vectors * np.sign(vectors[np.arange(len(vectors)), largest])[:, None]
+        return values, _canonical(values, vectors)
 
     @cached_property
     def eigenvalues(self) -> Array:

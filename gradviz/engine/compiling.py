@@ -8,20 +8,21 @@ from typing import Any, TypeVar
 
 import numba
 import platformdirs
-from numba.extending import overload, register_jitable
+
+from gradviz.engine.inlining import teach_kernels
+from gradviz.engine.kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they need no reference counts. Full fastmath would drop the NaN checks.
 _OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-_INLINE = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
-_COMPILED_SOURCES = ("compiling.py", "machine.py", "loop.py", "orders.py", "models/*.py", "rules/*.py")
+_COMPILED_SOURCES = ("compiling", "ensemble", "inlining", "machine", "lanes", "loop", "orders", "models/*", "rules/*")
 
 
 def _cache_folder() -> str:
     # numba notices edits only to a kernel's own file, so the folder is named after all that kernels call.
     engine = Path(__file__).parent
-    sources = sorted(path for pattern in _COMPILED_SOURCES for path in engine.glob(pattern))
+    sources = sorted(path for pattern in _COMPILED_SOURCES for path in engine.glob(f"{pattern}.py"))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
     return str(Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("gradviz")) / digest)
 
@@ -32,16 +33,15 @@ _CACHE_FOLDER = _cache_folder()
 def kernel(function: F) -> F:
     """An entry point from Python: compiled on first use, kept on disk, and run without the GIL."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every launch
-        compiled.enable_caching()
-    numba.config.CACHE_DIR = usual_folder
+        compiled._cache = KernelCache(function, _CACHE_FOLDER)
     return compiled
 
 
 def inline(function: F) -> F:
     """A plain function that kernels can call too."""
-    return register_jitable(**_INLINE)(function)
+    teach_kernels(function, lambda *arguments: function, _OPTIONS)
+    return function
 
 
 def by_type(generic: F) -> F:
@@ -50,11 +50,7 @@ def by_type(generic: F) -> F:
     Passing functions as arguments would do the same, but misses the disk cache on every launch.
     """
     implementations: dict[type, Callable[..., Any]] = {}
-
-    @overload(generic, jit_options=_INLINE, strict=False)
-    def choose(first: Any, *others: Any) -> Callable[..., Any]:
-        return implementations[first.instance_class]
-
+    teach_kernels(generic, lambda first, *others: implementations[first.instance_class], _OPTIONS)
     generic.implementations = implementations  # type: ignore[attr-defined]
     return generic
 

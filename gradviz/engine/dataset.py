@@ -70,7 +70,8 @@ def _from_table(table: Table, data: Data) -> Dataset:
     adjacent = features == list(range(features[0], features[-1] + 1))
     inputs = table.values[:, slice(features[0], features[-1] + 1) if adjacent else features]
     outputs, kept = table.values[:, targets], np.arange(len(inputs))
-    largest = _largest(inputs, outputs)
+    all_used = len(features) + len(targets) == len(names)  # the whole matrix is faster to read than its columns
+    largest = _largest(table.values) if all_used else _largest(inputs, outputs)
     if np.isnan(largest):
         missing = np.hstack([np.isnan(inputs), np.isnan(outputs)])
         gappy = ", ".join(

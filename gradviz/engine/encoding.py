@@ -6,6 +6,7 @@ import numpy as np
 
 from gradviz.engine import limits
 from gradviz.engine.arrays import Array
+from gradviz.engine.bowl import blocks
 from gradviz.engine.dataset import Dataset
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Data, Model, Scaling
@@ -19,11 +20,16 @@ class Scaler(NamedTuple):
     def apply(self, inputs: Array) -> Array:
         """Scaled rows, with a leading 1 where there is a bias."""
         design = np.empty((len(inputs), self.bias + len(self.centre)))
-        scaled = design[:, int(self.bias) :]
-        design[:, : int(self.bias)] = 1.0
-        np.subtract(inputs, self.centre, out=scaled)
-        if np.any(self.spread != 1):
-            scaled /= self.spread
+        first, shifts, stretches = int(self.bias), self.centre.any(), (self.spread != 1).any()
+        for block in blocks(len(design), design.shape[1] or 1):
+            design[block, :first] = 1.0
+            scaled = design[block, first:]
+            if shifts:
+                np.subtract(inputs[block], self.centre, out=scaled)
+            else:
+                scaled[:] = inputs[block]
+            if stretches:
+                scaled /= self.spread
         return design
 
     def to_original(self, weights: Array) -> Array:

@@ -4,15 +4,18 @@ import math
 import os
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import islice, pairwise
 
 import numpy as np
 
 from gradviz.engine.arrays import Array
+from gradviz.engine.compiling import kernel
 from gradviz.engine.drift import losses_at
 from gradviz.engine.fresh_noise import MAKING_COST, are_kept, has_fresh_noise, keep_signals, signal_bytes, signals_of
-from gradviz.engine.loop import DIVERGED, LANES
+from gradviz.engine.lanes import LANES
+from gradviz.engine.loop import DIVERGED
 from gradviz.engine.plan import Plan
 from gradviz.engine.walker import CHUNK_WORK, Walker, first_states, runaway_limit_of
 
@@ -22,6 +25,7 @@ _KEPT_BYTES = 64_000_000
 _MEASURING_WORK = 1e9
 _SIGNALS_AT_ONCE = 64  # so that making them leaves chances to cancel
 _THREADS = min(8, os.cpu_count() or 1)
+_Job = Iterator[Array | None]  # None at each chance to pause, and at last its result
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +91,18 @@ def _walkers(plan: Plan, states: Array, done: int, first: int) -> Iterator[tuple
         yield repeat, Walker(plan, some, done, limit, repeat, signals_of(problem, range(repeat, repeat + len(some))))
 
 
+@kernel
+def _tally(records: Array, share: float, weights: Array, total: Array) -> None:
+    """Copy the records' weights, and add each repeat's share of them to each mark's total."""
+    for mark in range(weights.shape[0]):
+        for i in range(weights.shape[2]):
+            part = 0.0
+            for repeat in range(weights.shape[1]):
+                weights[mark, repeat, i] = weight = records[mark, repeat, 0, i]
+                part += share * weight  # the share first, so that runaways cannot overflow the sum
+            total[mark, i] += part
+
+
 def _marks(plan: Plan) -> Array:
     affordable = _MEASURING_WORK / (plan.repeats * plan.problem.loss_cost)
     room = _KEPT_BYTES / (8 * LANES * plan.cells * plan.problem.size)
@@ -107,44 +123,38 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
     if has_fresh_noise(plan.problem):
         keep_signals(plan.problem, repeats)
 
-    def run_group(group: range) -> Iterator[Array | None]:
+    def run_group(group: range) -> _Job:
         total = np.zeros((len(marks), size))
         for first, walker in _walkers(plan, first_states(plan, len(group)), 0, group.start):
             own, count = slice(first, first + len(walker.states)), len(walker.states)
             chunk, parts = max(1, int(2 * CHUNK_WORK / (count * plan.update_cost))), []
-            for start in range(-1, plan.updates, chunk):
-                stop = min(plan.updates, start + chunk)
+            for start, stop in pairwise([-1, *range(chunk, plan.updates, chunk), plan.updates]):
                 parts.append(walker.walk(stop, marks[(marks > start) & (marks <= stop)], plan.cells))
                 yield None
             records = parts[0] if len(parts) == 1 else np.concatenate(parts)
             if walker.endings.any():
                 records[:, :, 0] = _finite(records[:, :, 0], plan)
             kept[:, own], endings[own] = records[::keep_every], walker.endings
-            weights = np.ascontiguousarray(records[:, :, 0])
+            weights = np.empty((len(marks), count, size))
+            _tally(records, 1 / repeats, weights, total)
             flat = weights.reshape(-1, size)
             losses[:, own] = losses_at(plan, np.repeat(marks, count), flat).reshape(len(marks), count)
-            weights *= 1 / repeats  # before the sum, so that runaways cannot overflow it
-            total += np.einsum("mrw->mw", weights)
         yield total
 
     # Group sizes follow from the plan alone, so that sums come out the same on any machine.
-    by_memory = 8_000_000 // (len(marks) * state_bytes)
-    by_work = CHUNK_WORK / max(1, plan.updates * plan.update_cost)
+    by_memory = 4_000_000 // (len(marks) * state_bytes)
+    shortest_chunk = min(plan.updates, max(10_000, 10 * plan.per_epoch))  # each draws its first epoch's order anew
+    by_work = 2 * CHUNK_WORK / max(1, shortest_chunk * plan.update_cost)
     group_size = max(1, int(min(by_memory, by_work, repeats / 2 + LANES)) // LANES) * LANES
     groups = [range(first, min(first + group_size, repeats)) for first in range(0, repeats, group_size)]
     total = np.zeros((len(marks), size))
     with ThreadPoolExecutor(_THREADS) as pool:
-        for first in range(0, len(groups), _THREADS):
-            working = [run_group(group) for group in groups[first : first + _THREADS]]
-            totals: dict[int, Array] = {}
-            while len(totals) < len(working):
-                waiting = [i for i in range(len(working)) if i not in totals]
-                results = pool.map(_some_steps, [working[i] for i in waiting])
-                totals |= {i: part for i, part in zip(waiting, results, strict=True) if part is not None}
-                yield first / len(groups)
-            for i in sorted(totals):
-                total += totals[i]
-    losses.sort(axis=1)
+        done = 0
+        for part in _in_order(pool, map(run_group, groups)):
+            if part is not None:
+                total, done = total + part, done + 1
+            yield done / len(groups)
+        list(pool.map(np.ndarray.sort, np.array_split(losses, _THREADS)))
     with np.errstate(over="ignore", invalid="ignore"):
         median = (losses[:, (repeats - 1) // 2] + losses[:, repeats // 2]) / 2
         mean = losses.mean(axis=1)
@@ -152,7 +162,29 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
     yield Ensemble(plan, marks, total, mean, median, band, endings, marks[::keep_every], kept)
 
 
-def _some_steps(work: Iterator[Array | None]) -> Array | None:
+def _in_order(pool: ThreadPoolExecutor, jobs: Iterator[_Job]) -> Iterator[Array | None]:
+    """Each job's result in turn, and None now and then. Work is handed out in short slices, so that it ends soon
+    after the caller stops asking; some are always queued, so that no thread waits."""
+    numbered, results, due = enumerate(jobs), {}, 0
+    working: dict[Future[Array | None], tuple[int, _Job]] = {}
+    while True:
+        for number, job in islice(numbered, 2 * _THREADS - len(working)):
+            working[pool.submit(_some_steps, job)] = number, job
+        if not working:
+            return
+        for future in wait(working, return_when=FIRST_COMPLETED).done:
+            number, job = working.pop(future)
+            if (result := future.result()) is None:
+                working[pool.submit(_some_steps, job)] = number, job
+            else:
+                results[number] = result
+        yield None
+        while due in results:
+            yield results.pop(due)
+            due += 1
+
+
+def _some_steps(work: _Job) -> Array | None:
     """Work on for about a chunk's time; the group's share of the mean once it is done."""
     deadline = time.perf_counter() + 0.01
     for result in work:

@@ -1,6 +1,6 @@
 """The one training loop. It combines a model, a rule, a sample order and a schedule.
 
-A run, its replay, the inspector and an ensemble all come through here, so they agree to the last bit.
+A run, its replay, the inspector and an ensemble all come through here, so they do the same arithmetic.
 """
 
 import math
@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gradviz.engine.arrays import Array
-from gradviz.engine.compiling import inline, kernel
+from gradviz.engine.compiling import by_type, implements, inline, kernel
+from gradviz.engine.lanes import LANES, first_rows, gather, lane_of, lanes_beyond, local_lanes, rows_at
 from gradviz.engine.machine import local_array, prefetch_row
-from gradviz.engine.models.base import Batch, Scratch
-from gradviz.engine.orders import CYCLIC, draw_place, mix, reset_order
+from gradviz.engine.models.base import Batch, Scratch, weight_count
+from gradviz.engine.orders import CYCLIC, draw_place, draw_places, mix, reset_order
 from gradviz.engine.rules.base import update
 
 RUNNING, CONVERGED, DIVERGED = range(3)
-LANES = 8  # repeats that take turns, so that the processor overlaps their updates
 _LOOK_AHEAD = 24
+_ONE, _CELLS = (0,), (0, 0, 0)  # axes of local arrays; only descent is unrolled, and it has 3 cells
 _CACHED_CELLS = 65_536  # a table this small stays near the processor, and is not worth prefetching
 
 
@@ -39,6 +40,14 @@ class Course(NamedTuple):
     runaway: float  # Σ|w| above this has diverged
 
 
+class InTurn(NamedTuple):
+    """Repeats take turns, an update each, so that the processor overlaps their work."""
+
+
+class Abreast(NamedTuple):
+    """Repeats share each instruction. For descent on an unrolled linear neuron, sample by sample."""
+
+
 class Repeats(NamedTuple):
     """Runs that differ only in their sample order. A plain run is repeat 0 alone."""
 
@@ -48,6 +57,8 @@ class Repeats(NamedTuple):
     rows: Array  # lanes × rows: the current epoch's orders; at first 0, 1, 2, …
     keys: Array  # for each lane, the key of that order
     drawn: Array  # that epoch, and how many places of it are drawn
+    picks: Array  # working memory for drawing
+    pace: InTurn | Abreast
 
 
 @inline
@@ -83,30 +94,18 @@ def advance(
         while done < stop and running:
             count = min(per_epoch - place, (marks[mark] if mark < marks.size else stop) - done)
             rate = scheduled(course.rate, course.schedule, epoch + 1)
-            span = _Span(first, lanes, running, done, place, count, rate)
-            # A run alone spends most of an update waiting on the last one, and draws its order meanwhile.
-            alone = lanes == 1 and course.batch == 1
-            if course.order != CYCLIC or course.own_rows:
-                needed = place + _LOOK_AHEAD if alone else (place + count) * course.batch
-                _draw_orders(course, repeats, span, epoch, min(needed, rows))
-            # Told outright of one lane or a batch of 1, the compiler drops the loops over them.
-            if alone:
-                running = _learn(model, rule, course, repeats, span, scratch, 1, 1, True)
-                repeats.drawn[1] = min(place + count + _LOOK_AHEAD, rows)
-            elif len(model.unrolled) and course.batch == 1:
-                running = _learn(model, rule, course, repeats, span, scratch, lanes, 1, False)
-            else:
-                running = _learn(model, rule, course, repeats, span, scratch, lanes, course.batch, False)
+            span = _Span(first, lanes, running, done, epoch, place, count, rate)
+            running = _cover(repeats.pace, model, rule, course, repeats, span, scratch)
             done, place = done + count, place + count
             if place == per_epoch:
                 epoch, place = epoch + 1, 0
                 if course.min_change > 0:
                     running = _stop_converged(repeats, span, course.min_change, running)
             if mark < marks.size and done == marks[mark]:
-                _record(repeats.states, first, lanes, records[mark])
+                _record(model, repeats.states, first, lanes, records[mark])
                 mark += 1
         for later in range(mark, marks.size):
-            _record(repeats.states, first, lanes, records[later])
+            _record(model, repeats.states, first, lanes, records[later])
 
 
 class _Span(NamedTuple):
@@ -116,14 +115,18 @@ class _Span(NamedTuple):
     lanes: int
     running: int  # a bit for each lane
     done: int
+    epoch: int
     place: int
     updates: int
     rate: float
 
 
 @inline
-def _draw_orders(course: Course, repeats: Repeats, span: _Span, epoch: int, needed: int) -> None:
-    """Settle the first `needed` places of each lane's order for an epoch."""
+def _draw_orders(course: Course, repeats: Repeats, span: _Span, needed: int) -> None:
+    """Settle the first `needed` places of each lane's order for the span's epoch."""
+    if course.order == CYCLIC and not course.own_rows:
+        return
+    epoch, needed = span.epoch, min(needed, repeats.rows.shape[1])
     drawn = repeats.drawn[1] if repeats.drawn[0] == epoch else 0
     for lane in range(span.lanes):
         order = repeats.rows[lane]
@@ -131,10 +134,64 @@ def _draw_orders(course: Course, repeats: Repeats, span: _Span, epoch: int, need
             stream = mix(mix(np.uint64(0), course.seed), course.stream)
             repeats.keys[lane] = mix(mix(stream, repeats.first + span.first + lane), epoch)
             reset_order(order, (span.first + lane) * course.own_rows)
-        key = repeats.keys[lane]
-        for place in range(drawn, needed):
-            draw_place(course.order, key, order, place)
+        draw_places(course.order, repeats.keys[lane], order, drawn, needed, repeats.picks)
     repeats.drawn[0], repeats.drawn[1] = epoch, max(drawn, needed)
+
+
+@by_type
+def _cover(pace: Any, model: Any, rule: Any, course: Course, repeats: Repeats, span: _Span, scratch: Scratch) -> int:
+    """Do the span's updates, and return the lanes that are still running."""
+    raise NotImplementedError
+
+
+@implements(_cover, InTurn)
+def _in_turn(pace: Any, model: Any, rule: Any, course: Course, repeats: Repeats, span: _Span, scratch: Scratch) -> int:
+    alone, end = span.lanes == 1 and course.batch == 1, span.place + span.updates
+    # A run alone spends most of an update waiting on the last one. It draws its order meanwhile, or with a large
+    # table, fetches the rows to come.
+    meanwhile = alone and course.inputs.size <= _CACHED_CELLS
+    _draw_orders(course, repeats, span, (span.place if meanwhile else end * course.batch) + _LOOK_AHEAD)
+    # Told outright of one lane or a batch of 1, the compiler drops the loops over them.
+    if alone:
+        repeats.drawn[1] = min(end + _LOOK_AHEAD, repeats.rows.shape[1])
+        return _learn(model, rule, course, repeats, span, scratch, 1, 1, True)
+    if len(model.unrolled) and course.batch == 1:
+        return _learn(model, rule, course, repeats, span, scratch, span.lanes, 1, False)
+    return _learn(model, rule, course, repeats, span, scratch, span.lanes, course.batch, False)
+
+
+@implements(_cover, Abreast)
+def _abreast(pace: Any, model: Any, rule: Any, course: Course, repeats: Repeats, span: _Span, scratch: Scratch) -> int:
+    # Marks cut an epoch into short spans, and orders are drawn faster in long ones.
+    if repeats.drawn[0] != span.epoch or repeats.drawn[1] < span.place + span.updates:
+        _draw_orders(course, repeats, span, span.place + span.updates + repeats.picks.size)
+    size, running, step = len(model.unrolled), span.running, 0
+    state, x, t = local_lanes((_CELLS, model.unrolled)), local_lanes((_ONE, model.unrolled)), local_lanes((_ONE, _ONE))
+    sample = Batch(x, t, _ONE, 0, 1, 1.0)  # type: ignore[arg-type]
+    unused = Scratch(x, local_lanes((_ONE, _ONE, _ONE)), scratch.matrices)  # one sample needs no working memory
+    homes, own = repeats.states[span.first :], first_rows(span.lanes)
+    for cell in range(len(_CELLS)):
+        for i in range(size):
+            state[cell, i] = gather(homes, own, len(_CELLS) * size, cell * size + i)
+    while step < span.updates and running:
+        lost = 0
+        while step < span.updates and not lost:
+            rows = rows_at(repeats.rows, span.place + step)
+            t[0, 0] = gather(course.targets, rows, 1, 0)
+            for i in range(size):
+                x[0, i] = gather(course.inputs, rows, size, i)
+            step += 1
+            reach = update(rule, model, state, sample, span.rate, span.done + step, unused)
+            lost = lanes_beyond(reach, course.runaway) & running
+        # A lane that has stopped goes on with the rest, but nothing more of it is kept.
+        for lane in range(LANES):
+            if running & (1 << lane):
+                home = homes[lane]
+                for i in range(size):
+                    home[0, i], home[2, i] = lane_of(state[0, i], lane), lane_of(state[2, i], lane)
+            if lost & (1 << lane):
+                running = _stop(repeats, span, lane, DIVERGED, span.done + step, running)
+    return running
 
 
 @inline
@@ -149,12 +206,11 @@ def _learn(
     batch_size: int,
     alone: bool,
 ) -> int:
-    """Do the span's updates, and return the lanes that are still running."""
     rows, running = repeats.rows.shape[1], span.running
     states = home = repeats.states[span.first :]
     in_registers = len(model.unrolled) > 0 and alone
     if in_registers:
-        states = local_array(((0,), (0, 0, 0), model.unrolled))  # only descent is unrolled, and it has 3 cells
+        states = local_array((_ONE, _CELLS, model.unrolled))
         _copy_state(home[0], states[0], states.shape)
     for step in range(span.updates):
         first_row, count = (span.place + step) * batch_size, span.done + step + 1
@@ -167,8 +223,9 @@ def _learn(
             state, order = states[np.uint64(lane)], repeats.rows[np.uint64(lane)]
             coming = first_row + _LOOK_AHEAD
             if alone and course.order != CYCLIC and coming < rows:
-                draw_place(course.order, repeats.keys[lane], order, coming)
-                if course.inputs.size > _CACHED_CELLS:
+                if course.inputs.size <= _CACHED_CELLS:
+                    draw_place(course.order, repeats.keys[lane], order, coming)
+                else:
                     prefetch_row(course.inputs, order[np.uint64(coming)])
                     prefetch_row(course.targets, order[np.uint64(coming)])
             batch = Batch(course.inputs, course.targets, order, first_row, size, share)
@@ -198,9 +255,10 @@ def _stop_converged(repeats: Repeats, span: _Span, min_change: float, running: i
 
 
 @inline
-def _record(states: Array, first: int, lanes: int, record: Array) -> None:
+def _record(model: Any, states: Array, first: int, lanes: int, record: Array) -> None:
+    shape = (lanes, record.shape[1], weight_count(model, states[0, 0]))
     for repeat in range(first, first + lanes):
-        _copy_state(states[np.uint64(repeat)], record[np.uint64(repeat)], record.shape)
+        _copy_state(states[np.uint64(repeat)], record[np.uint64(repeat)], shape)
 
 
 @inline

@@ -68,17 +68,25 @@ def prefetch_row(matrix: Array, row: int) -> None:
 def local_array(_context: Any, shape: Any) -> Any:
     """An array on the caller's stack, with an axis as long as each tuple in `shape`. Nothing else can alias it,
     so the compiler may keep it in registers."""
+    return stack_array(types.float64, shape)
+
+
+def stack_array(element: Any, shape: Any) -> Any:
+    """The signature and the code of an intrinsic that makes such an array."""
     sizes = [len(axis) for axis in shape]
-    kind = types.Array(types.float64, len(sizes), "C")
+    kind = types.Array(element, len(sizes), "C")
 
     def emit(target: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
         def numbers(values: Any) -> list[Any]:
             return [target.get_constant(types.intp, value) for value in values]
 
-        array = target.make_array(kind)(target, builder)
-        data = cgutils.alloca_once(builder, ir.DoubleType(), max(1, math.prod(sizes)))
-        strides = numbers(np.empty(sizes).strides)
-        target.populate_array(array, data=data, shape=numbers(sizes), strides=strides, itemsize=8, meminfo=None)
+        array, stored = target.make_array(kind)(target, builder), target.get_data_type(element)
+        data = builder.bitcast(
+            cgutils.alloca_once(builder, ir.ArrayType(stored, math.prod(sizes))), stored.as_pointer()
+        )
+        step = target.get_abi_sizeof(stored)
+        strides = numbers(step * math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+        target.populate_array(array, data=data, shape=numbers(sizes), strides=strides, itemsize=step, meminfo=None)
         return array._getvalue()
 
     return kind(shape), emit

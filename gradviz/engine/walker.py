@@ -5,12 +5,14 @@ from itertools import pairwise
 import numpy as np
 
 from gradviz.engine.arrays import Array
-from gradviz.engine.loop import LANES, Course, Repeats, advance
+from gradviz.engine.lanes import LANES
+from gradviz.engine.loop import Abreast, Course, InTurn, Repeats, advance
 from gradviz.engine.orders import ORDERS
 from gradviz.engine.plan import Plan
 
 CHUNK_WORK = 2e7  # between chances to cancel: some 10 ms
 _UNROLLED_WEIGHTS = range(2, 6)  # each costs a compilation, so only plain descent on a neuron has them
+_PICKS_AT_ONCE = 256
 _NO_MARKS = np.empty(0, np.int64)
 
 
@@ -69,12 +71,16 @@ class Walker:
             min_change=plan.min_change,
             runaway=runaway,
         )
-        rows = np.empty((min(LANES, len(states)), count), np.uint32)
+        # A repeat left over at the end keeps the pace of the others, so that its replay among them is exact.
+        among_others = len(states) > 1 or first_repeat > 0
+        abreast = among_others and problem.kind == "linear" and self._model.unrolled and self._course.batch == 1
+        rows = np.zeros((LANES if abreast else min(LANES, len(states)), count), np.uint32)  # idle lanes read row 0
         if plan.order == "cyclic":
             rows[:] = np.arange(count, dtype=np.uint32)
         self.states, self.endings = np.array(states, order="C"), np.zeros((len(states), 2), np.int64)
         keys, drawn = np.zeros(LANES, np.uint64), np.array([-1, 0], np.int64)
-        self._repeats = Repeats(first_repeat, self.states, self.endings, rows, keys, drawn)
+        picks, pace = np.empty(_PICKS_AT_ONCE, np.uint32), Abreast() if abreast else InTurn()
+        self._repeats = Repeats(first_repeat, self.states, self.endings, rows, keys, drawn, picks, pace)
         self._scratch = problem.scratch(matrices=plan.rule.uses_hessian)
 
     def walk(self, stop: int, marks: Array = _NO_MARKS, cells: int = 1) -> Array:

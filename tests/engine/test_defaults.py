@@ -8,7 +8,7 @@ from gradviz import Data, Experiment, Generated, Model, Run
 from gradviz.engine.advice import advise
 from gradviz.engine.rules import RULES
 from gradviz.files.builtin import builtin_table
-from tests.engine.support import SUITED, batches_for, experiment, trained
+from tests.engine.support import SUITED, batches_for, experiment, planned, trained
 
 RANDOM = np.random.default_rng(0)
 INPUTS = {
@@ -96,3 +96,23 @@ def test_a_run_that_the_cap_stops_short_offers_newton(monkeypatch):
     advice = advise(run.name, run.history)
     assert f"{run.loss - run.optimum_loss:.3g} above the minimum" in advice.text
     assert gradviz.train(narrow.with_run(0, **advice.changes))[0].loss == pytest.approx(run.optimum_loss)
+
+
+@pytest.mark.parametrize("shape", ["one feature", "two features", "white", "trough"])
+def test_the_modes_and_the_start_do_not_depend_on_rounding(shape):
+    random = np.random.default_rng(1)
+    inputs = random.standard_normal((40, {"one feature": 1, "two features": 2}.get(shape, 4)))
+    if shape == "white":
+        inputs = np.linalg.qr(inputs - inputs.mean(axis=0))[0]
+    if shape == "trough":
+        inputs[:, 1:] = inputs[:, :1]
+    targets = inputs.sum(axis=1) + random.standard_normal(40)
+    usual = planned(arrays=(inputs, targets), scale="standardize")
+    values, vectors = usual.problem.bowl.modes
+    design = usual.problem.inputs
+    np.testing.assert_allclose(vectors @ (design.T @ design / 40) @ vectors.T, np.diag(values), atol=1e-12)
+    for _ in range(10):
+        rows, rounding = random.permutation(40), 1 + 2e-16 * random.integers(-2, 3, inputs.shape)
+        plan = planned(arrays=((inputs * rounding)[rows], targets[rows]), scale="standardize")
+        np.testing.assert_allclose(plan.problem.bowl.modes[1], vectors, atol=1e-10)
+        np.testing.assert_allclose(plan.start, usual.start, atol=1e-10)

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import gradviz
 from gradviz import Data, Experiment, Model, Run, Signal
 from gradviz.engine import ensemble as ensembles
+from gradviz.engine.loop import Abreast, InTurn
 from gradviz.engine.signals import delay_line
 from gradviz.engine.studies import DIMENSIONS, sweep_rates, updates_by_dimension
 from gradviz.engine.walker import Walker, first_states
@@ -95,3 +98,27 @@ def test_repeats_of_a_signal_learn_as_each_would_alone(batch, order, kept_bytes,
         alone = Walker(plan, first_states(plan), 0, np.inf, repeat, (line.inputs.copy(), line.desired[:, None].copy()))
         expected = alone.walk(400, np.array([277, 400]))[:, 0, 0]
         np.testing.assert_allclose([result.ensemble.cloud(update)[repeat] for update in (277, 400)], expected)
+
+
+@pytest.mark.parametrize("features", [1, 4])
+@pytest.mark.parametrize(
+    "settings",
+    [{"momentum": 0.5, "rate": 0.02, "schedule": "halving"}, {"rate": 3.0}, {"rate": 0.01, "min_change": 0.05}],
+    ids=["momentum", "diverging", "converging"],
+)
+def test_repeats_abreast_learn_and_stop_as_they_do_in_turn(features, settings):
+    plan = planned(arrays=sample(rows=300, features=features), batch=1, updates=2000, **settings)
+    abreast, in_turn = (Walker(plan, first_states(plan, 11), 0, 1e4) for _ in range(2))
+    assert isinstance(abreast._repeats.pace, Abreast)
+    in_turn._repeats = in_turn._repeats._replace(pace=InTurn())
+    marks = np.arange(0, 2001, 125)
+    np.testing.assert_allclose(abreast.walk(2000, marks, 3), in_turn.walk(2000, marks, 3), rtol=1e-7, atol=1e-12)
+    np.testing.assert_array_equal(abreast.endings, in_turn.endings)
+    assert abreast.endings.any() == ("momentum" not in settings)
+
+
+def test_a_repeat_left_over_from_the_groups_is_replayed_exactly(monkeypatch):
+    monkeypatch.setattr(ensembles, "CHUNK_WORK", 1000)
+    ensemble = trained(arrays=sample(features=1), batch=1, updates=900, repeats=17).ensemble
+    from_the_start = replace(ensemble, kept_updates=ensemble.kept_updates[:1])
+    np.testing.assert_array_equal(from_the_start.cloud(900), ensemble.cloud(900))

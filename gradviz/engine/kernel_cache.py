@@ -1,0 +1,45 @@
+"""numba's disk cache, made safe for several processes at once, and quick to load from."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+
+class _FilesByKey(IndexDataCacheFile):
+    """numba numbers its files through an unlocked index. Two processes that compile at once can then file
+    one kernel under the other's signature, for good. A file named after its key needs no index."""
+
+    def _name(self, key: object) -> str:
+        return hashlib.sha256(f"{numba.__version__} {self._index_name} {key}".encode()).hexdigest()[:32] + ".nbc"
+
+    def save(self, key: object, data: object) -> None:
+        self._save_data(self._name(key), data)
+
+    def load(self, key: object) -> Any:
+        return self._load_data(self._name(key)) if Path(self._data_path(self._name(key))).exists() else None
+
+
+class KernelCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any], folder: str) -> None:
+        usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        try:
+            super().__init__(function)
+        finally:
+            numba.config.CACHE_DIR = usual_folder
+        # Where `folder` is not writable numba chooses another, so the folder's name goes into the key too.
+        self._cache_file = _FilesByKey(self.cache_path, f"{Path(folder).name} {self._impl.filename_base}", None)
+
+    def load_overload(self, signature: Any, context: object) -> Any:
+        # numba would first import everything it can compile, which doubles a launch. Kernels call none of it.
+        found = self._load_overload(signature, context)
+        # Code for other argument types would crash, so it counts as missing.
+        return found if found is not None and tuple(found.signature.args) == tuple(signature) else None
+
+    def save_overload(self, signature: object, result: object) -> None:
+        with contextlib.suppress(OSError):  # a full disk costs only the next launch's time
+            super().save_overload(signature, result)
