@@ -24,8 +24,9 @@ from gradviz.viewmodel.staging import set_stage
 _FIRST_PICTURE = 0.015  # seconds of training before it, and between later ones
 _NEXT_PICTURE = 0.12
 # For each fineness: the work to spend, and the most points of a surface and of a mesh.
-_FINENESS = ((1.2e7, 5_000, 300), (2e8, 40_000, 2_000), (3e9, 40_000, 2_000))
-_CURVE_WORK = (6e6, 2e9)
+_FINENESS = ((6e6, 2_600, 180), (2e8, 40_000, 2_000), (3e9, 40_000, 2_000))
+_THINNED_STEPS = 1500  # of a long path, until it is zoomed into
+_CURVE_WORK = (4e6, 2e9)
 
 
 def develop(request: Request, before: Snapshot | None) -> Iterator[Snapshot | None]:
@@ -158,7 +159,7 @@ def _with_detail(snapshot: Snapshot) -> Generator[None, None, Snapshot]:
     """With the extremes of long paths, more of them where a view is zoomed in, and full learning curves."""
     request, stage, runs = snapshot.request, snapshot.stage, []
     closeness = stage.frame.size.max() / snapshot.rect.size.max() if request.window else 1.0
-    most = EVERY_STEP * int(2 ** np.clip(np.log2(closeness) // 1, 0, 4))
+    most = _THINNED_STEPS * int(2 ** np.clip(np.log2(closeness) // 1, 0, 4))
     for run in snapshot.runs:
         history, plan = run.history, run.plan
         is_whole = len(run.trace.updates) > history.updates
@@ -170,7 +171,9 @@ def _with_detail(snapshot: Snapshot) -> Generator[None, None, Snapshot]:
         # A run with another model has its own weights, and so no place on this plane.
         axes = stage.plane.axes if plan.problem.size == len(stage.shift) else np.eye(2, plan.problem.size)
         if len(trace.updates) <= history.updates and history.stride > 1:
-            trace = trace.merged((yield from detailed_trace(history, axes, 0, history.updates, most)))
+            trace = trace.thinned(_THINNED_STEPS // 3).merged(
+                (yield from detailed_trace(history, axes, 0, history.updates, most))
+            )
         curve = yield from measure_curve(plan, trace, request.look.curve, _CURVE_WORK[1])
         if request.span:
             per_unit = plan.per_epoch if request.look.align == "epochs" else 1

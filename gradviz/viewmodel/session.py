@@ -40,7 +40,7 @@ class Session(QObject):
         super().__init__(parent)
         self.editor, self.playback = Editor(self, document), Playback(self)
         self._trainer, self._helper = Worker(self), Worker(self)
-        self.derived = Derived(self._helper, self.schedule_redraw, self.report)
+        self.derived = Derived(self._helper, self._figure_arrived, self.report)
         self.look = Look()
         self.snapshot: Snapshot | None = None
         self.is_blank = False  # the table has no rows yet
@@ -268,6 +268,10 @@ class Session(QObject):
         self._ask()
         self.settings_changed.emit()
         self.schedule_redraw()
+
+    def _figure_arrived(self) -> None:
+        if not self.playback.is_playing:  # in playback the next frame shows it
+            self.schedule_redraw()
 
     def _cursor_moved(self) -> None:
         self._moments = {}

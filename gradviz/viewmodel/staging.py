@@ -54,7 +54,8 @@ def set_stage(request: Request, runs: Sequence[Trained], selected: int, before: 
         plane = old.plane
     else:
         first_hops = [] if staying else [run.trace.weights[:4] for run in shown]
-        paths = np.vstack([starts, *(run.trace.thinned(120).weights for run in staying), *first_hops])
+        courses = [run.trace.thinned(120).weights for run in staying if kind == "path"]
+        paths = np.vstack([starts, *courses, *first_hops])
         plane = choose_plane(problem, kind, look.plane_weights, anchor, anchor_name, paths)
         plane = old.plane if old and same_plane(plane, old.plane) else plane
 

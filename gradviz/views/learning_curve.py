@@ -54,7 +54,10 @@ class LearningCurve(View):
                 self._log_time = session.look.log_time
             elif not snapshot.request.dragging:
                 self._log_time = all(self._falls_at_once(moment) for moment in moments or [own])
-            self._home = (snapshot, settings, self._range(moments or [own], lowest))
+            wanted, held = self._range(moments or [own], lowest), self._home[2]
+            fits = held.contains(wanted.scaled(0.85).corners).all()
+            holds_still = snapshot.request.dragging and self._home[1] == settings and fits
+            self._home = (snapshot, settings, held if holds_still else wanted)
         scales = {axes: text for axes, text in _SCALES.items() if can_be_log or not axes[1]}
         self.scale_choice.offer(scales, (self._log_time, self._log), "log" if self._log or self._log_time else "linear")
         counts = (

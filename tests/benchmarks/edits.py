@@ -8,7 +8,7 @@ from gradviz.app.presets import DEMONSTRATION
 from gradviz.engine.experiment import Data, Experiment, Generated, Model, Run
 from tests.benchmarks.frames import crowded
 from tests.benchmarks.harness import best_times, versus, within
-from tests.benchmarks.windows import MatplotlibViews, drag_times, repaint, window
+from tests.benchmarks.windows import MatplotlibViews, await_picture, drag_times, window
 
 FOLLOWS = 0.033
 
@@ -29,8 +29,7 @@ def first_picture(app, experiment):
     for seed in range(6):
         began = time.perf_counter()
         app.session.edit("another surface", experiment.but(seed=seed))
-        app.wait(lambda: not app.session.is_awaited)
-        repaint()
+        await_picture(app.session)
         times.append(time.perf_counter() - began)
         app.settle()
     return np.median(times[1:])

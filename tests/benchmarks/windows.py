@@ -4,7 +4,7 @@ import contextlib
 import time
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from tests.driver import Driver, private_application
@@ -27,6 +27,13 @@ def window(*subject, size=FULL_HD, **look):
 def repaint():
     for _ in range(2):  # the views draw in one turn of the event loop, and Qt paints them in the next
         QApplication.processEvents()
+
+
+def await_picture(session):
+    """Asleep in the event loop, as the program is: polling would take turns from the worker."""
+    while session.is_awaited:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    repaint()
 
 
 def frame_times(app, frames=240):
@@ -52,8 +59,7 @@ def drag_times(app, widget, places):
         before, began = session.experiment, time.perf_counter()
         app.hover(widget, place)
         assert session.experiment != before, "the drag has not taken hold"
-        app.wait(lambda: not session.is_awaited)
-        repaint()
+        await_picture(session)
         times.append(time.perf_counter() - began)
     app.let_go(widget, places[-1])
     app.settle()

@@ -57,6 +57,8 @@ class DataPanel(Panel):
         return self.experiment.data or Data()
 
     def _show_subject(self) -> None:
+        if self.session.is_dragging:
+            return
         experiment, table = self.experiment, self.data.table
         presets = [preset for group in PRESETS.values() for preset in group]
         matches = [preset for preset in presets if preset.describes(experiment)]

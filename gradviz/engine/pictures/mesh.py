@@ -111,7 +111,7 @@ def _bowl(terrain: Terrain, rim: float, points: int) -> Array | None:
     if not depth > 1e-9 * abs(rim):
         return None
     radius = np.sqrt(2.3 * depth / (problem.gain * problem.row_share))
-    rings = 6 * max(1, round(np.sqrt(points / 3.5) / 6))
+    rings = 6 * max(1, round(np.sqrt(points / 4) / 6))
     angle = np.linspace(0, 2 * np.pi, max(24, points // rings) + 1)
     outline = np.column_stack([np.cos(angle), np.sin(angle)]) * (radius / singular) @ right
     return centre + np.linspace(0, 1, rings + 1)[:, None, None] * outline

@@ -15,7 +15,7 @@ from gradviz.views.kit.style import Style, Theme
 from gradviz.views.kit.view import View
 
 _VARIABLE = re.compile(r"(?<![A-Za-z])([a-zHJPRα-ω])(?![A-Za-z])")
-_READABLE_SECONDS = 0.12  # figures that change faster are a blur, and typesetting them costs frames
+_READABLE_SECONDS = 0.2  # figures that change faster are a blur, and typesetting them costs frames
 
 
 def escaped(text: str) -> str:

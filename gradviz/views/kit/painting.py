@@ -18,6 +18,7 @@ from gradviz.views.kit.polylines import on_screen, segments
 from gradviz.views.kit.shapes import Area, Arrow, Dots, Faces, Key, Label, Raster, Shape, Stroke
 from gradviz.views.kit.style import Style
 
+_FEW = 4  # points, for which arrays cost more than they save
 _SMOOTH = QPainter.RenderHint.Antialiasing
 _THICK_INK = 14_000  # pixels of line; a longer one is a tangle, which hairlines show better and ten times sooner
 
@@ -44,6 +45,7 @@ class Brush:
     def __init__(self, painter: QPainter, mapping: Mapping, style: Style) -> None:
         self.painter, self.mapping, self.style = painter, mapping, style
         self.bounds = QRectF(0, 0, mapping.width, mapping.height)
+        self._surroundings = self.bounds.adjusted(-20, -20, 20, 20)
         self._on_screen = is_screen(painter)
         self._ratio = painter.deviceTransform().m11()
         self._hairline = 0.0 if self._on_screen and not _is_magnified(self._ratio) else 0.8
@@ -118,20 +120,30 @@ class Brush:
 
     def _dots(self, shape: Dots) -> None:
         pixels, painter, style = self.mapping.to_pixels(shape.points.reshape(-1, 2)), self.painter, self.style
-        x, y = pixels[:, 0], pixels[:, 1]
-        pixels = pixels[(x > -20) & (x < self.mapping.width + 20) & (y > -20) & (y < self.mapping.height + 20)]
         halo = style.theme.paper if shape.halo else None
         marker = Marker(shape.symbol, shape.size * style.scale, shape.colour, style.weight(shape.ring), halo)
-        if not (self._on_screen and len(pixels)):
-            for point in pixels.tolist():
-                marker.paint(painter, *point)
+        if not self._on_screen or len(pixels) <= _FEW:
+            for x, y in pixels.tolist():
+                if math.isfinite(x + y) and self._surroundings.contains(x, y):
+                    self._mark(marker, x, y)
             return
+        pixels = pixels[np.abs(pixels[:, 0]) + np.abs(pixels[:, 1]) < 1e5]
         stamp, places = stamp_of(marker, self._ratio), PrimitiveArray(QPainter.PixmapFragment, 10)
         places.resize(len(pixels))
         places.ndarray()[:, :2] = pixels
         places.ndarray()[:, 2:] = (0, 0, stamp.width(), stamp.height(), 1 / self._ratio, 1 / self._ratio, 0, 1)
         painter.setRenderHint(_SMOOTH, False)
-        painter.drawPixmapFragments(*places.drawargs(), stamp)  # type: ignore[call-arg]
+        if len(pixels):
+            painter.drawPixmapFragments(*places.drawargs(), stamp)  # type: ignore[call-arg]
+
+    def _mark(self, marker: Marker, x: float, y: float) -> None:
+        if self._on_screen:
+            stamp = stamp_of(marker, self._ratio)
+            half = stamp.width() / self._ratio / 2
+            self.painter.setRenderHint(_SMOOTH, False)
+            self.painter.drawPixmap(QRectF(x - half, y - half, 2 * half, 2 * half), stamp, stamp.rect())
+        else:
+            marker.paint(self.painter, x, y)
 
     def _faces(self, shape: Faces) -> None:
         painter, polygon = self.painter, pg.functions.create_qpolygonf(shape.corners.shape[1])

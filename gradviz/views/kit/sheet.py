@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QPainter, QPixmap
 
 from gradviz.views.kit.guard import surviving
@@ -40,7 +41,9 @@ class Sheet:
     def _backdrop_pixmap(self, mapping: Mapping, ratio: float) -> QPixmap:
         wanted = (mapping.rect, mapping.width, mapping.height, ratio)
         if wanted != self._painted_for:
-            self._pixmap = QPixmap(math.ceil(mapping.width * ratio), math.ceil(mapping.height * ratio))
+            size = QSize(math.ceil(mapping.width * ratio), math.ceil(mapping.height * ratio))
+            if size != self._pixmap.size():
+                self._pixmap = QPixmap(size)
             self._pixmap.setDevicePixelRatio(ratio)
             self._pixmap.fill(QColor(self.style.theme.paper))
             with QPainter(self._pixmap) as painter:

@@ -77,7 +77,7 @@ class WeightSpace(View):
         plot.label(*plane.names)
         rect = plot.frame(stage.frame, equal=True)
         session.set_viewport(aspect=plot.aspect, window=rect if plot.is_zoomed else None)
-        plot.sheet.set_backdrop((snapshot.surface,), lambda: self._contours(snapshot.surface))
+        plot.sheet.set_backdrop((snapshot.surface, session.is_dragging), lambda: self._contours(snapshot.surface))
 
         shapes, entries = self._ghosts(plane, moments), self.run_entries(moments)
         overlays = Overlays(session, self.look_style, plane, rect, entries)
@@ -136,7 +136,7 @@ class WeightSpace(View):
         theme, rect = self.look_style.theme, surface.rect
         shapes: list[Shape] = [Raster(blend(theme.valley, theme.ridge, surface.shade), rect)]
         shapes += [Stroke(line, theme.contour, 0, name="contour", opacity=0.8) for _, line in surface.contours]
-        for level, line in surface.contours[1::2]:
+        for level, line in [] if self.session.is_dragging else surface.contours[1::2]:
             place, distance = nearest((line - rect.low) / rect.size, np.array([0.8, 0.22]))
             if np.isfinite(distance) and rect.scaled(0.92).contains(line[place]):
                 shapes.append(Label(line[place], number(level, 2), theme.muted, size=0.8, yields=True, name="level"))
