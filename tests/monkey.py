@@ -243,6 +243,7 @@ class Monkey:
         if own.plan.updates * own.plan.update_cost < 1e8:
             np.testing.assert_array_equal(own.weights, train_plan(own.plan).weights_at(own.update))
         session.schedule_redraw()  # the ghost has gone
+        app.settle().window.grab()  # painting lays out an axis that has widened
         for view in map(app.settle().view, app.window.board.shown):
             before = [picture.grab().toImage() for picture in view.pictures]
             for picture in view.pictures:

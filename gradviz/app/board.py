@@ -39,8 +39,6 @@ class Board(QWidget):
         self._stack, *self._strips = (QSplitter(childrenCollapsible=False, handleWidth=_GAP) for _ in range(3))
         for splitter in self._strips:
             self._stack.addWidget(splitter)
-        self._store = QWidget(self)  # views off the board wait here
-        self._store.hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self._stack)
@@ -84,7 +82,7 @@ class Board(QWidget):
         if names == self.shown:
             return
         for name in set(self.views) - set(names):
-            self.views[name].setParent(self._store)
+            self.views[name].hide()  # it stays where it is: a new parent would cost a restyling
         self.shown = names
         orientation, strips, shares = _arrangement(names)
         across = Qt.Orientation.Horizontal if orientation == Qt.Orientation.Vertical else Qt.Orientation.Vertical
@@ -96,7 +94,8 @@ class Board(QWidget):
                 if name not in self.views:
                     self.views[name] = make_view(name, self.session)
                     self._dress(self.views[name])
-                splitter.insertWidget(place, self.views[name])
+                if splitter.indexOf(self.views[name]) != place:
+                    splitter.insertWidget(place, self.views[name])
                 self.views[name].show()
                 self.views[name].solo_button.set_icon("arrow-collapse" if self.session.solo else "arrow-expand")
         self._strips[1].setVisible(len(strips) > 1)
@@ -104,7 +103,7 @@ class Board(QWidget):
         for splitter, sizes in zip(
             (self._stack, *self._strips), self.layouts.get(",".join(names), usual), strict=False
         ):
-            splitter.setSizes(sizes)
+            splitter.setSizes([*sizes, *[0] * (splitter.count() - len(sizes))])
 
     def _remember_layout(self) -> None:
         self.layouts[",".join(self.shown)] = [splitter.sizes() for splitter in (self._stack, *self._strips)]

@@ -24,7 +24,7 @@ from gradviz.viewmodel.staging import set_stage
 _FIRST_PICTURE = 0.015  # seconds of training before it, and between later ones
 _NEXT_PICTURE = 0.12
 # For each fineness: the work to spend, and the most points of a surface and of a mesh.
-_FINENESS = ((6e6, 2_600, 180), (2e8, 40_000, 2_000), (3e9, 40_000, 2_000))
+_FINENESS = ((6e6, 2_600, 180), (2e8, 40_000, 1_400), (3e9, 40_000, 1_400))
 _THINNED_STEPS = 1500  # of a long path, until it is zoomed into
 _CURVE_WORK = (4e6, 2e9)
 

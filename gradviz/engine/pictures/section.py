@@ -129,7 +129,7 @@ class Section:
 
     def _find_regions(self, weights: Array, rect: Rect) -> Regions:
         problem = self.problem
-        side = int(np.clip(np.sqrt(2e6 / problem.row_cost), 20, 72))
+        side = int(np.clip(np.sqrt(2e6 / problem.row_cost), 20, 60))
         outputs = problem.outputs(weights, self.inputs_at(rect.grid(side, side)[2]))
         outputs = np.clip(np.nan_to_num(outputs), -1e100, 1e100)
         if outputs.shape[1] == 1:

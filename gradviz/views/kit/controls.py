@@ -44,12 +44,13 @@ class IconButton(QToolButton):
             self.clicked.connect(lambda: on_click())
 
     def set_icon(self, name: str, colour: str | None = None) -> None:
-        self._icon = (name, colour)
-        self.setIcon(icon(name, colour))
+        if (name, colour) != getattr(self, "_icon", None):
+            self._icon = (name, colour)
+            self.setIcon(icon(name, colour))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_icon"):
-            self.set_icon(*self._icon)
+            self.setIcon(icon(*self._icon))
         super().changeEvent(event)
 
 

@@ -77,7 +77,8 @@ class WeightSpace(View):
         plot.label(*plane.names)
         rect = plot.frame(stage.frame, equal=True)
         session.set_viewport(aspect=plot.aspect, window=rect if plot.is_zoomed else None)
-        plot.sheet.set_backdrop((snapshot.surface, session.is_dragging), lambda: self._contours(snapshot.surface))
+        is_still = not snapshot.request.hurried  # figures on moving contours could not be read
+        plot.sheet.set_backdrop((snapshot.surface, is_still), lambda: self._contours(snapshot.surface, is_still))
 
         shapes, entries = self._ghosts(plane, moments), self.run_entries(moments)
         overlays = Overlays(session, self.look_style, plane, rect, entries)
@@ -130,13 +131,13 @@ class WeightSpace(View):
         self.eigen_button.setVisible(problem.kind == "linear")
         self.eigen_button.setChecked(look.eigenvectors)
 
-    def _contours(self, surface: Surface | None) -> list[Shape]:
+    def _contours(self, surface: Surface | None, labelled: bool) -> list[Shape]:
         if surface is None:
             return []
         theme, rect = self.look_style.theme, surface.rect
         shapes: list[Shape] = [Raster(blend(theme.valley, theme.ridge, surface.shade), rect)]
         shapes += [Stroke(line, theme.contour, 0, name="contour", opacity=0.8) for _, line in surface.contours]
-        for level, line in [] if self.session.is_dragging else surface.contours[1::2]:
+        for level, line in surface.contours[1::2] if labelled else ():
             place, distance = nearest((line - rect.low) / rect.size, np.array([0.8, 0.22]))
             if np.isfinite(distance) and rect.scaled(0.92).contains(line[place]):
                 shapes.append(Label(line[place], number(level, 2), theme.muted, size=0.8, yields=True, name="level"))
