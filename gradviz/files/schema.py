@@ -42,6 +42,11 @@ def keys(kind: type) -> list[str]:
     return [field.encode_name for field in msgspec.structs.fields(kind)]
 
 
+@cache
+def _defaults(kind: type) -> list[Any]:
+    return [field.default for field in msgspec.structs.fields(kind)]
+
+
 def check_keys(given: Mapping[str, Any], known: list[str], place: Path = ()) -> None:
     for key in given:
         if key not in known:
@@ -53,7 +58,8 @@ def _plain(value: Any, expected: types.Type, path: Path, address: str, visited: 
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     elif isinstance(value, msgspec.Struct):
-        value = dict(zip(keys(type(value)), msgspec.structs.astuple(value), strict=True))
+        given = zip(keys(type(value)), msgspec.structs.astuple(value), _defaults(type(value)), strict=True)
+        value = {key: own for key, own, default in given if own is not default}
     visited[address] = (path, expected, value)
     options = expected.types if isinstance(expected, types.UnionType) else (expected,)
 

@@ -103,7 +103,7 @@ def _gradient(model: Network, w: Array, batch: Batch, scratch: Scratch) -> tuple
     total = scratch.vectors[0]
     for i in range(w.size):
         total[i] = 0.0
-    if batch.size <= 4:  # a count known to be 1 lets the compiler drop the loops over the block
+    if batch.size <= 2:  # a count known to be 1 lets the compiler drop the loops over the block
         for place in range(batch.size):
             _add_block(model, w, batch, batch.first + place, 1, scratch)
     else:
