@@ -235,7 +235,8 @@ class Monkey:
         session.ghost.hold(None)
         app.settle().playback.pause()
         assert not session.is_dragging
-        if app.settle().session.is_blank:
+        if app.settle().session.snapshot is None:
+            assert session.is_blank or app.errors
             return
         assert session.snapshot.experiment == session.experiment
         own = session.selected

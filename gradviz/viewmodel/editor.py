@@ -82,13 +82,16 @@ class Editor(QObject):
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def retract_to(self, experiment: Experiment) -> None:
-        """Take back the edits that followed an experiment, as if they had never been made."""
+    def retract_to(self, experiment: Experiment) -> bool:
+        """Take back this scene's edits since an experiment, as if they had never been made. False if there are none."""
         for steps, (_, state) in enumerate(reversed(self._past), 1):
+            if state.place != self.state.place:
+                break
             if state.document.scenes[state.place].experiment is experiment:
                 del self._past[-steps:]
                 self._arrive(state)
-                return
+                return True
+        return False
 
     def _travel(self, source: list[tuple[str, State]], destination: list[tuple[str, State]]) -> None:
         if source:

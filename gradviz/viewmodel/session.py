@@ -93,7 +93,7 @@ class Session(QObject):
         """The current experiment's, unless they are still to come."""
         if self._dragged:
             return self._drag_plans or None
-        return self.snapshot.plans if self.snapshot and self._accepted is self.experiment else None
+        return self.snapshot.plans if self.snapshot and self.is_up_to_date else None
 
     @property
     def rate_group(self) -> list[int]:
@@ -110,9 +110,14 @@ class Session(QObject):
         return not self._trainer.is_idle
 
     @property
+    def is_up_to_date(self) -> bool:
+        """Whether what is on show is of the current experiment."""
+        return self._accepted is self.experiment
+
+    @property
     def is_awaited(self) -> bool:
         """Whether the first picture of the current experiment is still to come."""
-        return self._accepted is not self.experiment and self.is_training
+        return not self.is_up_to_date and self.is_training
 
     @property
     def is_settled(self) -> bool:
@@ -345,8 +350,15 @@ class Session(QObject):
             self._arrived(None, source)
             return
         self.report(error)
-        if source == self.experiment and not self._dragged and self._last_good:
-            self.editor.retract_to(self._last_good)
+        if source != self.experiment or self._dragged or self.is_up_to_date:
+            return
+        if not (self._last_good and self.editor.retract_to(self._last_good)):
+            # There is no edit to take back, as in a faulty scene. Another experiment's picture would mislead.
+            self.playback.pause()
+            self.snapshot, self.is_blank, self._accepted, self._moments = None, False, None, {}
+            self._measure_timeline()
+            self.settings_changed.emit()
+            self.schedule_redraw()
 
     def _measure_timeline(self) -> None:
         self.playback.set_extent(*(self.snapshot.timeline(self.look.align) if self.snapshot else (0.0, 0.0, 1.0, 1.0)))

@@ -120,7 +120,8 @@ class LearningCurve(View):
                 predicted = moment.trained.predicted_losses
                 extras = [ensemble.mean_loss, *ensemble.band, *([] if predicted is None else [predicted])]
                 parts.append(np.minimum(np.concatenate(extras), ceiling))
-        bottom, top = span_of(np.concatenate(parts), self._log, room_below=0.14)
+        room = float(np.clip(2.2 * self.look_style.em / max(1.0, self.plot.box.height()), 0.08, 0.5))  # for "minimum"
+        bottom, top = span_of(np.concatenate(parts), self._log, room_below=room)
         ends = np.array([self._earliest * self._log_time, max(self.session.playback.length, 2 * self._earliest)])
         left, right = lifted(ends, self._log_time).tolist()
         rect = Rect(left, right + 0.02 * (right - left), bottom, top)

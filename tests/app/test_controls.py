@@ -8,6 +8,7 @@ from gradviz import Data, Experiment, Generated, Model, Run
 from gradviz.app.mishaps import log_path, reporting_to
 from gradviz.app.presets import PRESETS
 from gradviz.engine.rules import RULES
+from gradviz.files.document import Document
 from gradviz.viewmodel import develop
 from gradviz.viewmodel.repertoire import VIEWS
 from gradviz.views.kit.painting import Brush
@@ -216,3 +217,11 @@ def test_extreme_targets_and_one_column_on_both_axes_are_drawn(open_app, size):
     points = app.view("data").drawn("points")[0].points
     np.testing.assert_array_equal(points[:, 0], points[:, 1])
     assert show_every_view(app) and not app.errors
+
+
+def test_a_faulty_scene_shows_its_error_and_no_other_scenes_picture(open_app, app):
+    good = app.session.editor.scene
+    faulty = good.but(experiment=good.experiment.with_run(0, start=(1.0,)))
+    app = open_app(Document((good, faulty), "Two scenes")).press("PgDown")
+    assert "start has 1 weights" in app.status and not app.view("weights").drawn("path 0")
+    assert app.press("PgUp").arrive().view("weights").drawn("path 0")

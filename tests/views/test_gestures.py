@@ -233,3 +233,12 @@ def test_the_latest_edit_wins_on_a_large_table(open_app):
         == app.session.experiment.runs[0].rate
         == slider.rate_at(slider.value() / slider.maximum())
     )
+
+
+def test_no_point_is_added_through_the_picture_of_an_older_table(app):
+    view = app.view("data")
+    app.choose(view.gestures.tool_choice, "add A")
+    other = Experiment(Data(generate=Generated("corner")))
+    app.session.edit("another table", other)
+    QTest.mouseClick(view.plot.viewport(), Qt.LeftButton)
+    assert app.settle().session.experiment == other
