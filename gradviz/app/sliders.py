@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSlider
 
 from gradviz.viewmodel.rates import Mark
 from gradviz.views.kit.controls import having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.numbers import number
 from gradviz.views.kit.style import Style
 
@@ -40,16 +41,19 @@ class Slider(QSlider):
     def x_of(self, share: float) -> float:
         return _EDGE + share * (self.width() - 2 * _EDGE)
 
+    @surviving()
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.setSliderDown(True)
             self.mouseMoveEvent(event)
 
+    @surviving()
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             self.setValue(round((event.position().x() - _EDGE) / (self.width() - 2 * _EDGE) * _STEPS))
             self.dragged.emit(self.value() / _STEPS)
 
+    @surviving()
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             self.setSliderDown(False)

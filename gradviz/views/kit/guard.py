@@ -1,4 +1,4 @@
-"""Keeping an error in drawing from ending the process."""
+"""Keeping an error in an event handler from ending the process."""
 
 import contextlib
 import sys
@@ -11,7 +11,7 @@ from PySide6.QtCore import QTimer
 def surviving() -> Iterator[None]:
     """PySide can crash on an exception that leaves one overridden Qt method inside another, as painting is.
 
-    The error is reported once the painting is over, since showing it changes the window.
+    The error is reported once the event is over, since showing it changes the window.
     """
     try:
         yield

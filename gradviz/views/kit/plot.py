@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 from gradviz.engine.arrays import Array
 from gradviz.engine.pictures.geometry import Rect
 from gradviz.views.kit.axis import OVERHANG, Axis
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.sheet import Sheet
 from gradviz.views.kit.style import Style
@@ -195,6 +196,7 @@ class Plot(pg.GraphicsView):
         self.is_zoomed = True
         self.reshaped.emit()
 
+    @surviving()
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             return
@@ -203,6 +205,7 @@ class Plot(pg.GraphicsView):
         if not self._drag and event.button() == Qt.MouseButton.LeftButton:
             super().mousePressEvent(event)
 
+    @surviving()
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             self._drag.move(self._point(event))
@@ -211,6 +214,7 @@ class Plot(pg.GraphicsView):
         else:
             self.hovered.emit(self._point(event) if self._is_inside(event) else None)
 
+    @surviving()
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             self.let_go()
