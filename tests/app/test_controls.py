@@ -174,6 +174,8 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_work_survives(app, gui,
         app.window.status.dismiss()
         patch.setattr(Brush, "paint", lambda *_: [][0])
         app.press("Right").wait(lambda: "IndexError" in app.status)
+        patch.undo()
+        app.settle()  # every view reports the error, some of them a turn later
     assert "oops" in log_path().read_text()
     gui.clear()
     assert app.type_into("Rate η", "0.1").session.selected.plan.rate == 0.1
