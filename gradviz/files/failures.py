@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gradviz.engine import limits
+from gradviz.engine import errors, limits
 from gradviz.engine.errors import InputError, unknown
 
 
 @contextmanager
 def naming(place: str | Path) -> Iterator[None]:
     """Puts the place in front of any failure to read."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-    except OSError as error:
-        raise InputError(f"{place}: cannot be opened: {cause(error)}") from None
+    with errors.naming(place):
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"cannot be opened: {cause(error)}") from None
 
 
 @contextmanager

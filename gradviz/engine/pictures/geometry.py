@@ -111,6 +111,11 @@ def unit(vector: Array) -> Array:
     return vector / (norm(vector) or 1.0)
 
 
+def even_sample(count: int, total: int) -> Array:
+    """Places spread by the golden ratio, which no pattern in the rows' order falls in step with."""
+    return (np.arange(count) * 0.6180339887498949 % 1 * total).astype(np.intp)
+
+
 def thin_points(points: Array, rect: Rect, most: int, groups: Array | None = None) -> Array:
     """Places of about `most` points in a rectangle: one of each group from every occupied cell of a grid,
     so that outliers stay, and an even sample of the rest, so that density shows."""
@@ -124,5 +129,5 @@ def thin_points(points: Array, rect: Rect, most: int, groups: Array | None = Non
     )
     occupant = np.full(side * side * kinds, -1)
     occupant[(row * side + column) * kinds + (0 if groups is None else groups[inside])] = inside
-    sample = inside[(np.arange(most // 2) * 0.6180339887498949 % 1 * len(inside)).astype(np.intp)]
+    sample = inside[even_sample(most // 2, len(inside))]
     return np.union1d(occupant[occupant >= 0], sample)

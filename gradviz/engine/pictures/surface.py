@@ -8,7 +8,7 @@ import contourpy
 import numpy as np
 
 from gradviz.engine.arrays import Array
-from gradviz.engine.pictures.geometry import Rect
+from gradviz.engine.pictures.geometry import Rect, even_sample
 from gradviz.engine.pictures.plane import Plane
 from gradviz.engine.problem import Problem
 from gradviz.engine.walker import CHUNK_WORK
@@ -34,7 +34,7 @@ class Terrain(NamedTuple):
         chunk = max(1, int(min(CHUNK_WORK / self.point_cost, 1e6 / problem.size)))
         inputs, targets = problem.inputs, problem.targets
         if self.rows < problem.rows:
-            sample = (np.arange(self.rows) * 0.6180339887498949 % 1 * problem.rows).astype(np.intp)
+            sample = even_sample(self.rows, problem.rows)
             inputs, targets = inputs[sample], targets[sample]
         for first in range(0, len(points), chunk):
             if first:
