@@ -30,7 +30,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gradviz.engine.history import train_plan
+from gradviz.engine.history import begin, train_in_chunks
 from gradviz.engine.plan import plan_runs
 from gradviz.files.builtin import lesson_names
 from tests.driver import Driver, private_application
@@ -65,6 +65,7 @@ class Monkey:
                 QApplication.processEvents()
                 self.app.wait(lambda: not QApplication.activeModalWidget())
                 QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+                assert not self.app.session.is_dragging
                 if count % CHECK_EVERY == 0:
                     self.check()
                 yield count
@@ -234,7 +235,6 @@ class Monkey:
             return
         session.ghost.hold(None)
         app.settle().playback.pause()
-        assert not session.is_dragging
         if app.settle().session.snapshot is None:
             assert session.is_blank or app.errors
             return
@@ -242,7 +242,8 @@ class Monkey:
         own = session.selected
         assert own.plan == plan_runs(session.experiment)[session.selected_index]
         if own.plan.updates * own.plan.update_cost < 1e8:
-            np.testing.assert_array_equal(own.weights, train_plan(own.plan).weights_at(own.update))
+            *_, afresh = train_in_chunks(begin(own.plan))
+            np.testing.assert_array_equal(own.weights, afresh.weights_at(own.update))
         session.schedule_redraw()  # the ghost has gone
         app.settle().window.grab()  # painting lays out an axis that has widened
         for view in map(app.settle().view, app.window.board.shown):

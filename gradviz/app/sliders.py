@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from gradviz.viewmodel.rates import Mark
@@ -23,6 +23,7 @@ class Slider(QSlider):
 
     dragged = Signal(float)
     chosen = Signal(float)  # at the end of a drag, or by a key
+    dropped = Signal()  # a drag was cut short: its release will never come
 
     def __init__(self, name: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -58,6 +59,14 @@ class Slider(QSlider):
         if self.isSliderDown():
             self.setSliderDown(False)
             self.chosen.emit(self.value() / _STEPS)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.let_go()
+
+    def let_go(self) -> None:
+        if self.isSliderDown():
+            self.setSliderDown(False)
+            self.dropped.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling the panel must not change a setting

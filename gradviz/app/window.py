@@ -29,12 +29,14 @@ from gradviz.app.lessons.commands import add_lesson_commands
 from gradviz.app.panels.sidebar import Sidebar
 from gradviz.app.presets import DEMONSTRATION
 from gradviz.app.run_commands import add_edit_commands, add_run_commands
+from gradviz.app.sliders import Slider
 from gradviz.app.status_line import StatusLine
 from gradviz.app.transport import Transport
 from gradviz.app.view_commands import add_view_commands
 from gradviz.files.document import Document
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.tasks import Tasks
+from gradviz.views.kit.plot import Plot
 
 
 class MainWindow(QMainWindow):
@@ -101,6 +103,10 @@ class MainWindow(QMainWindow):
         self.setWindowModified(editor.is_modified)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowBlocked:  # the dialog will swallow the release of a drag in hand
+            holders: list[Plot | Slider] = [*self.findChildren(Plot), *self.findChildren(Slider)]
+            for held in holders:
+                held.let_go()
         # Space plays, except on a control that was reached with Tab: there it presses.
         is_space = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space
         takes_it = is_space and isinstance(QApplication.focusWidget(), QAbstractButton | QComboBox | QAbstractItemView)

@@ -1,4 +1,4 @@
-"""Array types, and the seeded source of every random number outside the training loop."""
+"""Array types and helpers, and the seeded source of every random number outside the training loop."""
 
 from typing import Any
 
@@ -28,3 +28,10 @@ def numbers(values: ArrayLike, name: str) -> Array:
 def norm(vector: Array) -> float:
     """Euclidean length, safe from overflow and underflow."""
     return float(np.hypot.reduce(np.abs(vector), initial=0.0))
+
+
+def spaced(first: int, last: int, count: int) -> Array:
+    """About so many whole numbers from one to the other, closer together at first, where a run moves fastest."""
+    early = first + np.geomspace(1, max(1, last - first), count // 3)
+    both = np.concatenate([np.linspace(first, last, max(2, count - count // 3)), early])
+    return np.unique(np.minimum(np.rint(both), last).astype(np.int64))

@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from gradviz.engine.arrays import Array
+from gradviz.engine.arrays import Array, spaced
 from gradviz.engine.compiling import kernel
 from gradviz.engine.drift import losses_at
 from gradviz.engine.fresh_noise import MAKING_COST, are_kept, has_fresh_noise, keep_signals, signal_bytes, signals_of
@@ -40,7 +40,7 @@ class Ensemble:
     band: Array  # 2 × updates
     endings: Array  # see loop.Repeats
     kept_updates: Array
-    kept_states: Array  # kept updates × repeats × cells × weights
+    kept_states: tuple[Array, ...]  # for each group of repeats: kept updates × repeats × cells × weights
 
     def diverged(self, update: int | None = None) -> int:
         """How many repeats have run away by then."""
@@ -57,7 +57,7 @@ class Ensemble:
     def cloud(self, update: int) -> Array:
         """Every repeat's weights after `update` updates: repeats × weights."""
         index = self._kept_before(update)
-        done, states = int(self.kept_updates[index]), self.kept_states[index]
+        done, states = int(self.kept_updates[index]), np.concatenate([group[index] for group in self.kept_states])
         if update == done:
             return states[:, 0]
         clouds = []
@@ -106,10 +106,7 @@ def _tally(records: Array, share: float, weights: Array, total: Array) -> None:
 def _marks(plan: Plan) -> Array:
     affordable = _MEASURING_WORK / (plan.repeats * plan.problem.loss_cost)
     room = _KEPT_BYTES / (8 * LANES * plan.cells * plan.problem.size)
-    count = int(max(4, min(_MARKS, affordable, room)))
-    early = np.geomspace(1, max(1, plan.updates), count // 3)  # where a curve falls fastest
-    marks = np.concatenate([np.linspace(0, plan.updates, count - count // 3 + 1), early])
-    return np.unique(np.minimum(np.rint(marks), plan.updates).astype(np.int64))
+    return spaced(0, plan.updates, 1 + int(max(4, min(_MARKS, affordable, room))))
 
 
 def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
@@ -117,7 +114,7 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
     marks, size, repeats = _marks(plan), plan.problem.size, plan.repeats
     state_bytes = 8 * plan.cells * size
     keep_every = math.ceil(len(marks) / max(1, _KEPT_BYTES // (repeats * state_bytes)))
-    kept = np.empty((len(marks[::keep_every]), repeats, plan.cells, size))
+    kept: dict[int, Array] = {}
     losses, endings = np.empty((len(marks), repeats)), np.empty((repeats, 2), np.int64)
     runaway_limit_of(plan)  # finds the optimum once here, rather than in each thread
     if has_fresh_noise(plan.problem):
@@ -134,7 +131,7 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
             records = parts[0] if len(parts) == 1 else np.concatenate(parts)
             if walker.endings.any():
                 records[:, :, 0] = _finite(records[:, :, 0], plan)
-            kept[:, own], endings[own] = records[::keep_every], walker.endings
+            kept[first], endings[own] = np.ascontiguousarray(records[::keep_every]), walker.endings
             weights = np.empty((len(marks), count, size))
             _tally(records, 1 / repeats, weights, total)
             flat = weights.reshape(-1, size)
@@ -159,7 +156,9 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
         median = (losses[:, (repeats - 1) // 2] + losses[:, repeats // 2]) / 2
         mean = losses.mean(axis=1)
     band = losses[:, [round(share * (repeats - 1)) for share in BAND]].T
-    yield Ensemble(plan, marks, total, mean, median, band, endings, marks[::keep_every], kept)
+    yield Ensemble(
+        plan, marks, total, mean, median, band, endings, marks[::keep_every], tuple(map(kept.__getitem__, sorted(kept)))
+    )
 
 
 def _in_order(pool: ThreadPoolExecutor, jobs: Iterator[_Job]) -> Iterator[Array | None]:

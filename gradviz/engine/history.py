@@ -2,7 +2,6 @@
 
 import bisect
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -101,10 +100,6 @@ def train_in_chunks(history: History, chunk_work: float = CHUNK_WORK) -> Iterato
         if ending or stop == plan.updates:
             history = _ended(history, ending)
         yield history
-
-
-def train_plan(plan: Plan) -> History:
-    return deque(train_in_chunks(begin(plan)), maxlen=1)[0]
 
 
 def _ended(history: History, ending: int) -> History:

@@ -1,6 +1,5 @@
 """What LMS theory predicts for a run of a linear model, in that run's own conventions."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -127,32 +126,31 @@ class Theory:
 
     def predict(self, updates: Array) -> list[Moments]:
         """After each of some rising numbers of updates."""
-        modes, moments = self.mean_modes(updates), []
+        modes = self.mean_modes(updates)
         with np.errstate(over="ignore", invalid="ignore"):
             means = self.plan.start_weights + (modes - self._start_modes) @ self.basis
             if not self.predicts_noise:
                 return [Moments(mean, None, None) for mean in means]
-            for mean, m, k in zip(means, modes, self._second_moments(updates, modes), strict=True):
-                loss = self.minimum + 0.5 * self._loss_gain * float(self.eigenvalues @ k.diagonal())
-                covariance = self.basis.T @ (k - np.outer(m, m)) @ self.basis
-                moments.append(Moments(mean, covariance, loss if math.isfinite(loss) else math.inf))
-        return moments
+            squares = modes[:, :, None] * modes[:, None, :]
+            second = squares if self.plan.is_full_batch else self._second_moments(updates)
+            losses = self.minimum + 0.5 * self._loss_gain * (second.diagonal(axis1=1, axis2=2) @ self.eigenvalues)
+            covariances = self.basis.T @ (second - squares) @ self.basis
+        return list(map(Moments, means, covariances, np.where(np.isfinite(losses), losses, np.inf).tolist()))
 
-    def _second_moments(self, updates: Array, modes: Array) -> list[Array]:
-        if self.plan.is_full_batch:
-            return [np.outer(m, m) for m in modes]
+    def _second_moments(self, updates: Array) -> Array:
+        """K after each number of updates."""
         rank, unit = len(self.eigenvalues), self.problem.mean_square.unit
         i, j = np.triu_indices(rank)
         m = self._start_modes * np.sqrt(unit)
-        state, done, found = np.concatenate([m[i] * m[j], m, [1.0]]), 0, []
-        for update in map(int, updates):
-            for bit in range((update - done).bit_length()):
-                if (update - done) >> bit & 1:
-                    state = self._power(bit) @ state
-            k, done = np.empty((rank, rank)), update
-            k[i, j] = k[j, i] = state[: len(i)] / unit
-            found.append(k)
-        return found
+        state, triangles = np.concatenate([m[i] * m[j], m, [1.0]]), np.empty((len(updates), len(i)))
+        for place, gap in enumerate(np.diff(updates, prepend=0).tolist()):
+            for bit in range(gap.bit_length()):
+                if gap >> bit & 1:
+                    state = self._power(bit).dot(state)
+            triangles[place] = state[: len(i)]
+        second = np.empty((len(updates), rank, rank))
+        second[:, i, j] = second[:, j, i] = triangles / unit
+        return second
 
     def _power(self, bit: int) -> Array:
         """2^bit updates as one matrix, so that any step is a few products away."""

@@ -40,7 +40,7 @@ class Session(QObject):
         super().__init__(parent)
         self.editor, self.playback = Editor(self, document), Playback(self)
         self._trainer, self._helper = Worker(self), Worker(self)
-        self.derived = Derived(self._helper, self._figure_arrived, self.report)
+        self.derived = Derived(self, self._helper, self.report)
         self.look = Look()
         self.snapshot: Snapshot | None = None
         self.is_blank = False  # the table has no rows yet
@@ -213,6 +213,10 @@ class Session(QObject):
         self._dragged = self.experiment if experiment == self.experiment else experiment
         self._ask()  # the views and the panels follow once the picture is there
 
+    def keep_drag(self) -> None:
+        if self._dragged:
+            self.edit("the drag", self._dragged)
+
     def set_look(self, **changes: Any) -> None:
         old, playback = self.look, self.playback
         self.look = old.but(**changes)
@@ -273,10 +277,6 @@ class Session(QObject):
         self._ask()
         self.settings_changed.emit()
         self.schedule_redraw()
-
-    def _figure_arrived(self) -> None:
-        if not self.playback.is_playing:  # in playback the next frame shows it
-            self.schedule_redraw()
 
     def _cursor_moved(self) -> None:
         self._moments = {}

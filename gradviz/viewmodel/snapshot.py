@@ -1,6 +1,6 @@
 """What the views draw from: a request, and the snapshot that the worker makes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gradviz.engine.advice import Advice
@@ -31,6 +31,10 @@ class Request:
     dragging: bool  # the plane and the frame hold still
     hurried: bool  # another request is on its way, so there is no refining
     keep_frame: bool  # if it still fits
+
+    @property
+    def but_for_cursor(self) -> "Request":
+        return replace(self, update=0, hurried=False)
 
 
 @dataclass(frozen=True, eq=False)

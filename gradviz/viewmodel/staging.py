@@ -1,13 +1,14 @@
 """Choosing the plane and the frame for a request, and keeping them still where that is honest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gradviz.engine import drift
+from gradviz.engine.arrays import spaced
 from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.pictures.plane import Plane, choose_plane, frame_around, plane_kinds
-from gradviz.engine.pictures.trace import spaced
 from gradviz.engine.problem import Problem
 from gradviz.files.document import Look
 from gradviz.viewmodel.snapshot import Request, Snapshot, Stage, Trained
@@ -59,6 +60,9 @@ def set_stage(request: Request, runs: Sequence[Trained], selected: int, before: 
         plane = choose_plane(problem, kind, look.plane_weights, anchor, anchor_name, paths)
         plane = old.plane if old and same_plane(plane, old.plane) else plane
 
+    moved_on = before and before.progress is None and before.request.but_for_cursor == request.but_for_cursor
+    if old and moved_on and not is_sliced_at_cursor(problem, look):
+        return replace(old, plane=plane, optimum=optimum, shift=shift)
     track = None
     if optimum is not None and drift.is_moving(problem):
         track = optimum - shift + drift.shifts(own.plan, spaced(0, own.plan.updates, 90))
@@ -83,4 +87,4 @@ def set_stage(request: Request, runs: Sequence[Trained], selected: int, before: 
 
 
 def _fits(wanted: Rect, frame: Rect) -> bool:
-    return bool(frame.contains(wanted.scaled(0.9).corners).all() and frame.size.max() < 1.7 * wanted.size.max())
+    return frame.encloses(wanted.scaled(0.9)) and bool(frame.size.max() < 1.7 * wanted.size.max())

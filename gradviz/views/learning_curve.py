@@ -55,7 +55,7 @@ class LearningCurve(View):
             elif not snapshot.request.dragging:
                 self._log_time = all(self._falls_at_once(moment) for moment in moments or [own])
             wanted, held = self._range(moments or [own], lowest), self._home[2]
-            fits = held.contains(wanted.scaled(0.85).corners).all()
+            fits = held.encloses(wanted.scaled(0.85))
             holds_still = snapshot.request.dragging and self._home[1] == settings and fits
             self._home = (snapshot, settings, held if holds_still else wanted)
         scales = {axes: text for axes, text in _SCALES.items() if can_be_log or not axes[1]}

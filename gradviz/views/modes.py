@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gradviz.engine.arrays import spaced
 from gradviz.engine.pictures.geometry import Rect
-from gradviz.engine.pictures.trace import spaced
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.kit.numbers import number

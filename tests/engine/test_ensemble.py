@@ -42,7 +42,7 @@ def test_replayed_clouds_are_exact_when_little_is_kept(settings, monkeypatch):
     monkeypatch.setattr(ensembles, "_KEPT_BYTES", 150_000)
     monkeypatch.setattr(ensembles, "_THREADS", 1)
     sparse = trained(batch=1, updates=900, repeats=100, **settings).ensemble
-    assert sparse.kept_states.nbytes <= 150_000 < full.kept_states.nbytes
+    assert np.hstack(sparse.kept_states).nbytes <= 150_000 < np.hstack(full.kept_states).nbytes
     assert full.endings.any() == bool(settings)
     for update in full.kept_updates[::7].tolist():
         np.testing.assert_array_equal(sparse.cloud(update), full.cloud(update))

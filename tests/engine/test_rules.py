@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gradviz import InputError
-from gradviz.engine.history import begin, train_in_chunks, train_plan
+from gradviz.engine.history import begin, train_in_chunks
 from gradviz.engine.rules import RULES
 from gradviz.engine.rules.base import ALL_KINDS
 from gradviz.engine.walker import Walker, first_states
@@ -95,7 +95,7 @@ def test_chunking_replay_and_stepping_back_are_exact(kind, name):
     for batch in batches_for(kind, name):
         plan = planned(kind, rule=name, batch=batch, rate=1e-3, schedule="halving", updates=6500)
         straight = Walker(plan, first_states(plan), 0).walk(plan.updates, np.arange(plan.updates + 1))[:, 0, 0]
-        whole, (*_, chunked) = train_plan(plan), train_in_chunks(begin(plan), 37 * plan.update_cost)
+        (*_, whole), (*_, chunked) = train_in_chunks(begin(plan)), train_in_chunks(begin(plan), 37 * plan.update_cost)
         np.testing.assert_array_equal(chunked.checkpoints, whole.checkpoints)
         np.testing.assert_array_equal(whole.weights, straight[-1])
         for update in [*range(6500, 6490, -1), *range(50, -1, -1)]:

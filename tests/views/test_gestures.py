@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
 
 import gradviz
 from gradviz import Data, Experiment, Generated, Model, Run
@@ -242,3 +243,26 @@ def test_no_point_is_added_through_the_picture_of_an_older_table(app):
     app.session.edit("another table", other)
     QTest.mouseClick(view.plot.viewport(), Qt.LeftButton)
     assert app.settle().session.experiment == other
+
+
+@pytest.mark.parametrize("handle", ["start", "rate"])
+def test_a_dialog_that_opens_in_mid_drag_ends_the_drag(app, handle):
+    plot, original = app.view("weights").plot, app.session.experiment
+    widget = plot.viewport() if handle == "start" else app.control("Rate")
+    held = plot.pixels(app.drawn("weights", "start").points[0]) if handle == "start" else np.array([40, 10])
+    app.drag(widget, held, held + 20, release=False)
+    dragged, dialog = app.session.experiment, QDialog(app.window)
+    dialog.open()
+    app.let_go(widget, held + 20)
+    dialog.reject()
+    app.hover(widget, held + 40)
+    assert not app.settle().session.is_dragging
+    assert app.session.editor.scene.experiment == dragged != original
+
+
+def test_a_slider_that_goes_in_mid_drag_lets_go(app):
+    slider = app.control("Rate")
+    app.drag(slider, (40, 10), (60, 10), release=False)
+    slider.hide()
+    app.let_go(slider, (60, 10))
+    assert not (slider.isSliderDown() or app.settle().session.is_dragging)

@@ -22,6 +22,7 @@ class Formulas(QObject):
         self._known: Known = {}
         self._missing: tuple[str, ...] = ()
         session.redraw.connect(self._collect)
+        session.derived.arrived.connect(self._collect)
 
     def want(self, texts: Iterable[str]) -> None:
         """The mathematics in these texts, the most urgent first."""

@@ -206,6 +206,7 @@ class Form(QWidget):
 
         slider.dragged.connect(lambda share: self.session.drag(write(round(scale[0](share), 2))))
         slider.chosen.connect(lambda share: self.attempt(label, lambda: write(round(scale[0](share), 2))))
+        slider.dropped.connect(self.session.keep_drag, Qt.ConnectionType.QueuedConnection)
         self.row(label, having(both, accessibleName=f"{label} setting"), show_value, tip, applies)
 
 

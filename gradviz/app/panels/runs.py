@@ -108,6 +108,7 @@ class RunsPanel(Panel):
         self.main.row("", slider, show_slider, applies=lambda: session.snapshot)
         slider.dragged.connect(lambda share: session.drag(self._with_rate(slider.rate_at(share))))
         slider.chosen.connect(lambda share: session.edit("change the rate", self._with_rate(slider.rate_at(share))))
+        slider.dropped.connect(session.keep_drag, Qt.ConnectionType.QueuedConnection)
         link = having(QCheckBox("Move equal rates together"), checked=True, focusPolicy=Qt.FocusPolicy.TabFocus)
         link.setAccessibleName(link.text())
         link.toggled.connect(partial(setattr, session, "links_rates"))

@@ -23,15 +23,24 @@ class Rect(NamedTuple):
 
     @property
     def centre(self) -> Array:
-        return self.low + self.size / 2
+        return np.array([self.left + (self.right - self.left) / 2, self.bottom + (self.top - self.bottom) / 2])
 
     @property
     def corners(self) -> Array:
-        return self.low + self.size * np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+        left, right, bottom, top = self
+        return np.array([[left, bottom], [right, bottom], [right, top], [left, top]], float)
 
     def contains(self, points: Array) -> Array:
         x, y = points[..., 0], points[..., 1]
         return (x >= self.left) & (x <= self.right) & (y >= self.bottom) & (y <= self.top)
+
+    def encloses(self, other: "Rect") -> bool:
+        return (
+            self.left <= other.left
+            and other.right <= self.right
+            and self.bottom <= other.bottom
+            and other.top <= self.top
+        )
 
     def scaled(self, factor: float) -> "Rect":
         return centred(self.centre, self.size * factor)
@@ -87,13 +96,12 @@ class Line(NamedTuple):
         return self._cut(rect, 1)[1]
 
     def _cut(self, rect: Rect, sign: int) -> tuple[Array, Array]:
-        corners, polygon, crossings = rect.corners, [], []
-        with np.errstate(over="ignore", invalid="ignore"):
-            values = (corners @ self.normal + self.offset).tolist()
+        corners, (across, up), polygon, crossings = rect.corners.tolist(), self.normal.tolist(), [], []
+        values = [x * across + y * up + float(self.offset) for x, y in corners]
         for i in range(4):
             if (values[i - 1] > 0) != (values[i] > 0):
                 share = values[i - 1] / (values[i - 1] - values[i])
-                crossings.append(corners[i - 1] + share * (corners[i] - corners[i - 1]))
+                crossings.append([a + share * (b - a) for a, b in zip(corners[i - 1], corners[i], strict=True)])
                 polygon.append(crossings[-1])
             if (values[i] > 0) == (sign > 0):
                 polygon.append(corners[i])

@@ -100,6 +100,10 @@ class Section:
     def inputs_at(self, points: Array) -> Array:
         return self.problem.scaler.apply(self.rows_at(points))
 
+    @cached_property
+    def _inputs_at_origin(self) -> Array:
+        return self.inputs_at(np.zeros((1, 2)))[0]
+
     @property
     def _level(self) -> float:
         """The net input on a neuron's boundary."""
@@ -108,7 +112,7 @@ class Section:
     def line(self, weights: Array, level: float | None = None) -> Line:
         """Where one unit's net input is at a level: by default a neuron's decision boundary."""
         normal = self._trend @ self.problem.scaler.to_original(weights)[int(self.problem.model.bias) :]
-        at_origin = float(self.inputs_at(np.zeros((1, 2)))[0] @ weights)
+        at_origin = float(self._inputs_at_origin @ weights)
         return Line(normal, at_origin - (self._level if level is None else level))
 
     def hidden_lines(self, weights: Array) -> list[Line]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gradviz.engine.arrays import Array
+from gradviz.engine.arrays import Array, spaced
 from gradviz.engine.drift import losses_at
 from gradviz.engine.history import History
 from gradviz.engine.plan import Plan
@@ -35,12 +35,6 @@ class Trace(NamedTuple):
         wanted = spaced(int(self.updates[0]), int(self.updates[-1]), most)
         places = np.unique(np.searchsorted(self.updates, wanted))
         return Trace(self.updates[places], self.weights[places])
-
-
-def spaced(first: int, last: int, count: int) -> Array:
-    early = first + np.geomspace(1, max(1, last - first), count // 3)
-    both = np.concatenate([np.linspace(first, last, max(2, count - count // 3)), early])
-    return np.unique(np.minimum(np.rint(both), last).astype(np.int64))
 
 
 def _room(plan: Plan) -> int:

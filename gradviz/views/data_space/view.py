@@ -108,7 +108,7 @@ class DataSpace(View):
         table = section.problem.dataset.table
         subject = (*section.names, table.name if table else "")
         was_drawn_on = self.gestures.is_drawing or (table and table.name == DRAWN) or snapshot.request.dragging
-        fits = self._frame.contains(section.frame.scaled(0.6 if len(section.points) <= 8 else 0.84).corners).all()
+        fits = self._frame.encloses(section.frame.scaled(0.6 if len(section.points) <= 8 else 0.84))
         is_snug = bool(np.all(self._frame.size < 1.5 * section.frame.size))
         if subject != self._subject:
             self.plot.is_zoomed = False

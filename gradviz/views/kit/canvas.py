@@ -1,21 +1,22 @@
-"""A widget for diagrams and the 3-D surface: shapes in pixels, with no axes."""
+"""A widget that shows a sheet of shapes. Alone, for diagrams and the 3-D surface, its coordinates are pixels."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.sheet import Sheet
-from gradviz.views.kit.style import Style
+from gradviz.views.kit.style import Style, colour_of
 
 
 class Canvas(QWidget):
     reshaped = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
         self.sheet = Sheet()
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.mapping: Mapping | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # so that nothing behind it is repainted
 
     def restyle(self, style: Style) -> None:
         self.sheet.style = style
@@ -27,9 +28,12 @@ class Canvas(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        width, height = self.width(), self.height()
+        mapping = self.mapping or Mapping(None, width, height)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(self.sheet.style.theme.paper))
-            self.sheet.paint(painter, Mapping(None, self.width(), self.height()))
+            if mapping.width < width or mapping.height < height:  # resized, and not yet drawn again
+                painter.fillRect(self.rect(), colour_of(self.sheet.style.theme.paper))
+            self.sheet.paint(painter, mapping)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.reshaped.emit()

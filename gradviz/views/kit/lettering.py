@@ -4,12 +4,12 @@ import math
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.markers import Marker
 from gradviz.views.kit.shapes import Entry, Key, Label
-from gradviz.views.kit.style import Style, faded, sized_font
+from gradviz.views.kit.style import Style, colour_of, faded, pen_of, sized_font
 
 
 @lru_cache(maxsize=1024)
@@ -26,12 +26,13 @@ def _fitted(text: str, pixels: int, bold: bool, room: float) -> tuple[str, float
 
 
 class Lettering:
-    def __init__(self, painter: QPainter, mapping: Mapping, style: Style) -> None:
-        self.painter, self.mapping, self.style = painter, mapping, style
+    def __init__(self, painter: QPainter, mapping: Mapping, style: Style, ratio: float | None) -> None:
+        """`ratio` is as for `Marker.stamp`."""
+        self.painter, self.mapping, self.style, self._ratio = painter, mapping, style, ratio
         self._taken: list[QRectF] = []
 
     def label(self, shape: Label) -> None:
-        x, y = self.mapping.to_pixels(shape.point).tolist()
+        x, y = self.mapping.to_pixel(*shape.point)
         room, depth, pixels = self.mapping.width, self.mapping.height, round(self.style.em * shape.size)
         if not (-2 <= x <= room + 2 and -2 <= y <= depth + 2):
             return
@@ -68,12 +69,12 @@ class Lettering:
     def _swatch(self, entry: Entry, left: float, right: float, middle: float) -> None:
         if entry.symbol not in ("line", "dashes"):
             marker = Marker(entry.symbol, 9 * self.style.scale, entry.colour, self.style.weight(entry.ring), None)
-            marker.paint(self.painter, (left + right) / 2, middle)
+            marker.stamp(self.painter, (left + right) / 2, middle, self._ratio)
             return
         is_solid = entry.symbol == "line"
-        pen = QPen(QColor(entry.colour), self.style.weight(2.6 if is_solid else 1.5), c=Qt.PenCapStyle.FlatCap)
-        pen.setDashPattern([] if is_solid else [3, 2])
-        self.painter.setPen(pen)
+        self.painter.setPen(
+            pen_of(entry.colour, self.style.weight(2.6 if is_solid else 1.5), () if is_solid else (3, 2))
+        )
         self.painter.drawLine(QPointF(left, middle), QPointF(right, middle))
 
     def _take(self, box: QRectF, backed: bool) -> None:
@@ -82,5 +83,5 @@ class Lettering:
             self.painter.fillRect(box.toRect(), faded(self.style.theme.paper, 0.82))
 
     def _write(self, text: str, colour: str, x: float, baseline: float) -> None:
-        self.painter.setPen(QColor(colour))
+        self.painter.setPen(colour_of(colour))
         self.painter.drawText(QPointF(x, baseline), text)

@@ -15,11 +15,17 @@ class Mapping:
         self.rect, self.width, self.height = rect, max(1.0, width), max(1.0, height)
         self._corner = np.array([rect.left, rect.top]) if rect else np.zeros(2)
         self._scale = np.array([self.width, -self.height]) / rect.size if rect else np.ones(2)
-        self._near = _FAR / float(np.abs(self._scale).max())
+        self._plain: list[float] = [*self._corner.tolist(), *self._scale.tolist()]
+        self._near = _FAR / max(map(abs, self._plain[2:]))
+
+    def to_pixel(self, x: float, y: float) -> tuple[float, float]:
+        """Of one point, for which arrays would cost ten times as much. A far one may be infinite."""
+        left, top, across, down = self._plain
+        return (float(x) - left) * across, (float(y) - top) * down
 
     def to_pixels(self, points: Array | tuple[float, float]) -> Array:
-        if np.abs(points).max(initial=0.0) < self._near:
-            return (points - self._corner) * self._scale
+        if np.fmax.reduce(np.abs(points), None, initial=0.0) < self._near:
+            return (points - self._corner) * self._scale if self.rect else np.array(points, float)
         with np.errstate(over="ignore", invalid="ignore"):
             # Drawn in along the line from the corner, so that a runaway keeps its direction.
             offsets = points - self._corner

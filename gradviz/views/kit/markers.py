@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QTransform
 
 
@@ -24,6 +24,15 @@ class Marker(NamedTuple):
             painter.strokePath(path, QPen(QColor(self.colour), self.ring))
         else:
             painter.fillPath(path, QColor(self.colour))
+
+    def stamp(self, painter: QPainter, x: float, y: float, ratio: float | None) -> None:
+        """From pixels made ahead of time, given how many a screen has to the pixel; otherwise as a true shape."""
+        if ratio is None:
+            self.paint(painter, x, y)
+            return
+        pixmap = stamp_of(self, ratio)
+        half = pixmap.width() / ratio / 2
+        painter.drawPixmap(QRectF(x - half, y - half, 2 * half, 2 * half), pixmap, pixmap.rect())
 
 
 @lru_cache(maxsize=256)

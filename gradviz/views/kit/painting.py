@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QGuiApplication, QImage, QPaintEngine, QPainter, QPen, QPolygonF
 
 from gradviz.engine.arrays import Array
 from gradviz.views.kit.lettering import Lettering
@@ -16,24 +16,38 @@ from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.markers import Marker, stamp_of
 from gradviz.views.kit.polylines import on_screen, segments
 from gradviz.views.kit.shapes import Area, Arrow, Dots, Faces, Key, Label, Raster, Shape, Stroke
-from gradviz.views.kit.style import Style
+from gradviz.views.kit.style import Style, colour_of, pen_of
 
 _FEW = 4  # points, for which arrays cost more than they save
-_SMOOTH = QPainter.RenderHint.Antialiasing
+_SURROUNDINGS = 20  # pixels around a picture, from which a marker can reach into it
 _THICK_INK = 14_000  # pixels of line; a longer one is a tangle, which hairlines show better and ten times sooner
+_SMOOTH, _RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
+_NO_PEN = QPen(Qt.PenStyle.NoPen)
 
 
-def is_screen(painter: QPainter) -> bool:
-    """Whether pixels made ahead of time will do."""
-    return painter.paintEngine().type() == painter.paintEngine().Type.Raster
+class _Batches:
+    """One buffer through which arrays of any length reach QPainter: wrapping a new one costs more than most lines."""
+
+    _ROOM = 4096
+
+    def __init__(self, kind: type, fields: int) -> None:
+        self._primitives = PrimitiveArray(kind, fields)
+        self._primitives.resize(self._ROOM)
+        self.values, self._first = self._primitives.ndarray(), self._primitives.drawargs()[0]
+
+    def send(self, rows: Array, draw: Callable[..., None], *others: object) -> None:
+        for first in range(0, len(rows), self._ROOM):
+            some = rows[first : first + self._ROOM]
+            self.values[: len(some), : some.shape[1]] = some
+            draw(self._first, len(some), *others)
 
 
-def _is_magnified(ratio: float) -> bool:
-    """So far beyond the screen's own density that a hairline would fade."""
-    return ratio > 1.6 * QGuiApplication.primaryScreen().devicePixelRatio()
+_LINES, _FRAGMENTS = _Batches(QLineF, 4), _Batches(QPainter.PixmapFragment, 10)
 
 
 def _polygon(points: Array) -> QPolygonF:
+    if len(points) <= 2 * _FEW:
+        return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
     polygon = pg.functions.create_qpolygonf(len(points))
     pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
     return polygon
@@ -45,54 +59,73 @@ class Brush:
     def __init__(self, painter: QPainter, mapping: Mapping, style: Style) -> None:
         self.painter, self.mapping, self.style = painter, mapping, style
         self.bounds = QRectF(0, 0, mapping.width, mapping.height)
-        self._surroundings = self.bounds.adjusted(-20, -20, 20, 20)
-        self._on_screen = is_screen(painter)
-        self._ratio = painter.deviceTransform().m11()
-        self._hairline = 0.0 if self._on_screen and not _is_magnified(self._ratio) else 0.8
-        lettering = Lettering(painter, mapping, style)
-        self._painters: dict[type, Callable[[Any], None]] = {
-            Stroke: self._stroke,
-            Arrow: self._arrow,
-            Area: self._area,
-            Dots: self._dots,
-            Faces: self._faces,
-            Raster: self._raster,
-            Label: lettering.label,
-            Key: lettering.key,
-        }
+        self.is_on_screen = painter.paintEngine().type() == _RASTER  # so pixels made ahead of time will do
+        self.ratio = painter.deviceTransform().m11()
+        self._stamp_ratio = self.ratio if self.is_on_screen else None
+        # Far beyond the screen's own density, a hairline would fade.
+        is_magnified = self.ratio > 1.6 and self.ratio > 1.6 * QGuiApplication.primaryScreen().devicePixelRatio()
+        self._hairline = 0.0 if self.is_on_screen and not is_magnified else 0.8
+        self._is_smooth: bool | None = None
+        self._opacity = 1.0
 
     def paint(self, shapes: Iterable[Shape]) -> None:
-        for shape in sorted(shapes, key=lambda shape: isinstance(shape, Label | Key)):  # no line strikes out a word
-            self.painter.setRenderHint(_SMOOTH)
-            self.painter.setOpacity(shape.opacity)
-            self._painters[type(shape)](shape)
-        self.painter.setOpacity(1.0)
+        words: list[Label | Key] = []
+        for shape in shapes:
+            if isinstance(shape, Label | Key):
+                words.append(shape)  # last, so that no line strikes one out
+            else:
+                self._fade(shape.opacity)
+                self._PAINTERS[type(shape)](self, shape)
+        lettering = Lettering(self.painter, self.mapping, self.style, self._stamp_ratio)
+        for word in words:
+            self._fade(word.opacity)
+            self._smooth(True)
+            lettering.label(word) if isinstance(word, Label) else lettering.key(word)
+        self._fade(1.0)
+
+    def _fade(self, opacity: float) -> None:
+        if opacity != self._opacity:
+            self._opacity = opacity
+            self.painter.setOpacity(opacity)
+
+    def _smooth(self, is_smooth: bool) -> None:
+        if is_smooth != self._is_smooth:
+            self._is_smooth = is_smooth
+            self.painter.setRenderHint(_SMOOTH, is_smooth)
+
+    def _is_near(self, x: float, y: float) -> bool:
+        margin = _SURROUNDINGS
+        return -margin <= x <= self.mapping.width + margin and -margin <= y <= self.mapping.height + margin
 
     def _stroke(self, shape: Stroke) -> None:
+        width = self.style.weight(shape.width)
+        if len(shape.points) == 2:
+            start, end = (self.mapping.to_pixel(x, y) for x, y in shape.points.tolist())
+            if self._is_near(*start) and self._is_near(*end):
+                self._take_pen(shape.colour, width, shape.dashed)
+                self.painter.drawLine(QLineF(*start, *end))
+                return
         if len(shape.points) > 1:
-            self._line(self.mapping.to_pixels(shape.points), shape.colour, self.style.weight(shape.width), shape.dashed)
+            self._line(self.mapping.to_pixels(shape.points), shape.colour, width, shape.dashed)
+
+    def _take_pen(self, colour: str, width: float, dashed: bool) -> QPen:
+        # Qt joins the pieces of a wide line slowly, and draws them one by one quickly. Their ends fill the joints.
+        overlaps = self.is_on_screen and self._opacity == 1 and width > 0 and not dashed
+        pen = pen_of(colour, width or self._hairline, (4, 3) if dashed else (), overlaps)
+        self._smooth(True)
+        self.painter.setPen(pen)
+        return pen
 
     def _line(self, pixels: Array, colour: str, width: float, dashed: bool = False) -> None:
         pixels = on_screen(pixels, self.mapping.width, self.mapping.height)
-        pieces, painter = segments(pixels), self.painter
-        if not len(pieces):
-            return
-        if len(pieces) > 64 and np.abs(pieces[:, 2:] - pieces[:, :2]).sum() > _THICK_INK * self.style.scale:
-            width = 0.0
-        pen = QPen(QColor(colour), width or self._hairline, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
-        if dashed:
-            pen.setDashPattern([4, 3])
-        if (dashed and len(pieces) > 1) or not self._on_screen:
-            painter.strokePath(pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite"), pen)
-            return
-        # Qt joins the pieces of a wide line slowly, and draws them one by one quickly.
-        if painter.opacity() == 1 and width and not dashed:
-            pen.setCapStyle(Qt.PenCapStyle.SquareCap)
-        lines = PrimitiveArray(QLineF, 4)
-        lines.resize(len(pieces))
-        lines.ndarray()[:] = pieces
-        painter.setPen(pen)
-        painter.drawLines(*lines.drawargs())
+        if width and len(pixels) > 64:
+            ink = np.fmax(np.abs(pixels[1:] - pixels[:-1]), 0.0).sum()
+            width *= bool(ink <= _THICK_INK * self.style.scale)
+        pen = self._take_pen(colour, width, dashed)
+        if self.is_on_screen and not (dashed and len(pixels) > 2):
+            _LINES.send(segments(pixels), self.painter.drawLines)
+        elif len(segments(pixels)):
+            self.painter.strokePath(pg.arrayToQPath(pixels[:, 0], pixels[:, 1], connect="finite"), pen)
 
     def _arrow(self, shape: Arrow) -> None:
         pixels, width = self.mapping.to_pixels(shape.points), self.style.weight(shape.width)
@@ -109,70 +142,69 @@ class Brush:
 
     def _area(self, shape: Area) -> None:
         pixels = self.mapping.to_pixels(shape.points)
-        if len(pixels) > 2 and not np.isnan(pixels).any():
-            self.painter.setRenderHint(_SMOOTH, shape.opacity == 1)  # a faint edge shows no steps
-            self._fill(np.clip(pixels, -2e4, 2e4), shape.colour)
+        if len(pixels) > 2 and not math.isnan(reach := np.abs(pixels).max()):
+            self._smooth(shape.opacity == 1)  # a faint edge shows no steps
+            self._fill(pixels if reach < 2e4 else np.clip(pixels, -2e4, 2e4), shape.colour)
 
     def _fill(self, pixels: Array, colour: str) -> None:
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        self.painter.setBrush(QColor(colour))
+        self.painter.setPen(_NO_PEN)
+        self.painter.setBrush(colour_of(colour))
         self.painter.drawPolygon(_polygon(pixels))
 
     def _dots(self, shape: Dots) -> None:
-        pixels, painter, style = self.mapping.to_pixels(shape.points.reshape(-1, 2)), self.painter, self.style
+        points, style = shape.points.reshape(-1, 2), self.style
         halo = style.theme.paper if shape.halo else None
         marker = Marker(shape.symbol, shape.size * style.scale, shape.colour, style.weight(shape.ring), halo)
-        if not self._on_screen or len(pixels) <= _FEW:
-            for x, y in pixels.tolist():
-                if math.isfinite(x + y) and self._surroundings.contains(x, y):
-                    self._mark(marker, x, y)
+        self._smooth(not self.is_on_screen)
+        if not self.is_on_screen or len(points) <= _FEW:
+            for point in points.tolist():
+                if self._is_near(*(pixel := self.mapping.to_pixel(*point))):
+                    marker.stamp(self.painter, *pixel, self._stamp_ratio)
             return
-        pixels = pixels[np.abs(pixels[:, 0]) + np.abs(pixels[:, 1]) < 1e5]
-        stamp, places = stamp_of(marker, self._ratio), PrimitiveArray(QPainter.PixmapFragment, 10)
-        places.resize(len(pixels))
-        places.ndarray()[:, :2] = pixels
-        places.ndarray()[:, 2:] = (0, 0, stamp.width(), stamp.height(), 1 / self._ratio, 1 / self._ratio, 0, 1)
-        painter.setRenderHint(_SMOOTH, False)
-        if len(pixels):
-            painter.drawPixmapFragments(*places.drawargs(), stamp)  # type: ignore[call-arg]
-
-    def _mark(self, marker: Marker, x: float, y: float) -> None:
-        if self._on_screen:
-            stamp = stamp_of(marker, self._ratio)
-            half = stamp.width() / self._ratio / 2
-            self.painter.setRenderHint(_SMOOTH, False)
-            self.painter.drawPixmap(QRectF(x - half, y - half, 2 * half, 2 * half), stamp, stamp.rect())
-        else:
-            marker.paint(self.painter, x, y)
+        pixels, stamp = self.mapping.to_pixels(points), stamp_of(marker, self.ratio)
+        if not np.abs(pixels).max() < 1e5:
+            pixels = pixels[np.abs(pixels).max(axis=1) < 1e5]
+        _FRAGMENTS.values[: len(pixels), 2:] = (0, 0, *stamp.size().toTuple(), 1 / self.ratio, 1 / self.ratio, 0, 1)
+        _FRAGMENTS.send(pixels, self.painter.drawPixmapFragments, stamp)
 
     def _faces(self, shape: Faces) -> None:
         painter, polygon = self.painter, pg.functions.create_qpolygonf(shape.corners.shape[1])
         corners = pg.functions.ndarray_from_qpolygonf(polygon)
         # Smoothed edges leave seams between faces; a viewer that smooths anyway needs them outlined.
-        painter.setRenderHint(_SMOOTH, False)
-        painter.setPen(Qt.PenStyle.NoPen)
+        self._smooth(False)
+        painter.setPen(_NO_PEN)
         for face, colour in zip(
             self.mapping.to_pixels(shape.corners), map(QColor, shape.colours.tolist()), strict=True
         ):
             corners[:] = face
             painter.setBrush(colour)
-            if not self._on_screen:
+            if not self.is_on_screen:
                 painter.setPen(QPen(colour, 0.5, j=Qt.PenJoinStyle.RoundJoin))
-            painter.drawConvexPolygon(polygon)
+            painter.drawPolygon(polygon)
 
     def _raster(self, shape: Raster) -> None:
         pixels = np.ascontiguousarray(shape.pixels[::-1])
         rows, columns = pixels.shape
-        (left, top), (right, bottom) = self.mapping.to_pixels(shape.rect.corners[[3, 1]]).tolist()
-        if not (0 < right - left < 1e5 and 0 < bottom - top < 1e5):
+        left, top = self.mapping.to_pixel(shape.rect.left, shape.rect.top)
+        right, bottom = self.mapping.to_pixel(shape.rect.right, shape.rect.bottom)
+        if not (0 < right - left < 1e5 and 0 < bottom - top < 1e5 and abs(left) + abs(top) < 1e6):
             return
         across, down = (right - left) / (columns - 1) / 2, (bottom - top) / (rows - 1) / 2
         image = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_ARGB32)
         quickest = (
             QImage.Format.Format_RGB32 if pixels.min() >> 24 == 0xFF else QImage.Format.Format_ARGB32_Premultiplied
         )
-        self.painter.setRenderHint(_SMOOTH, False)
+        self._smooth(False)
         self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         target = QRectF(QPointF(left - across, top - down), QPointF(right + across, bottom + down))
         self.painter.drawImage(target, image.convertToFormat(quickest))
         self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+
+    _PAINTERS: ClassVar[dict[type, Callable[["Brush", Any], None]]] = {
+        Stroke: _stroke,
+        Arrow: _arrow,
+        Area: _area,
+        Dots: _dots,
+        Faces: _faces,
+        Raster: _raster,
+    }

@@ -3,20 +3,20 @@
 import html
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from gradviz.engine.arrays import Array
 from gradviz.engine.pictures.geometry import Rect
 from gradviz.views.kit.axis import OVERHANG, Axis
+from gradviz.views.kit.canvas import Canvas
 from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.mapping import Mapping
-from gradviz.views.kit.sheet import Sheet
 from gradviz.views.kit.style import Style
 
 Counts = tuple[float, float] | None
@@ -31,19 +31,6 @@ class Drag(NamedTuple):
     release: Callable[[], None]
 
 
-class _Layer(pg.GraphicsWidget):
-    def __init__(self, plot: "Plot") -> None:
-        super().__init__(plot.box)
-        self._plot = plot
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.save()
-        painter.setClipRect(QRectF(0, 0, self.width(), self.height()), Qt.ClipOperation.IntersectClip)
-        self._plot.sheet.paint(painter, self._plot.mapping)
-        painter.restore()
-
-
 class Plot(pg.GraphicsView):
     reshaped = Signal()  # resized, panned or zoomed
     clicked = Signal(object)
@@ -51,7 +38,10 @@ class Plot(pg.GraphicsView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.sheet = Sheet()
+        # A widget of its own, because a frame painted through the graphics scene takes a millisecond longer.
+        self._canvas = Canvas(self.viewport())
+        self._canvas.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.sheet = self._canvas.sheet
         self.grab_at: Callable[[Array, QMouseEvent], Drag | None] = lambda point, event: None
         self.is_zoomed = False
         self.box = pg.ViewBox(enableMenu=False, defaultPadding=0.0)
@@ -60,7 +50,7 @@ class Plot(pg.GraphicsView):
         self._axes = {side: Axis(side) for side in ("bottom", "left")}
         grid = pg.GraphicsLayout()
         grid.setContentsMargins(0, 6, OVERHANG, 0)
-        grid.setSpacing(3)  # any closer, and the axes are repainted with every frame
+        grid.setSpacing(3)
         for item, row, column in ((self._axes["left"], 0, 0), (self.box, 0, 1), (self._axes["bottom"], 1, 1)):
             grid.addItem(item, row, column)
         for axis in self._axes.values():
@@ -70,12 +60,12 @@ class Plot(pg.GraphicsView):
         self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
-        self._layer = _Layer(self)
-        self.mapping = Mapping(Rect(0, 1, 0, 1), 1, 1)
+        self.mapping = self._canvas.mapping = Mapping(Rect(0, 1, 0, 1), 1, 1)
         self._labels: tuple[object, ...] = ()
+        self._framed: tuple[object, ...] = ()
         self._drag: Drag | None = None
         self._pressed_at = np.zeros(2)
-        self.box.sigResized.connect(self._resized)
+        self.box.geometryChanged.connect(self._resized)
         self.box.sigRangeChangedManually.connect(self._zoomed)
 
     def sizeHint(self) -> QSize:
@@ -141,6 +131,10 @@ class Plot(pg.GraphicsView):
     def frame(self, home: Rect, equal: bool = False, follow_height: bool = False) -> Rect:
         """Show a rectangle, unless the user has zoomed elsewhere. Returns what is shown."""
         (left, right), (bottom, top) = self.box.viewRange()
+        asked = (left, right, bottom, top, self.is_zoomed, home, equal, follow_height, self.box.size())
+        if asked == self._framed and self.mapping.rect:
+            return self.mapping.rect
+        self._framed = asked
         rect = Rect(left, right, bottom, top) if self.is_zoomed else home
         if follow_height:
             rect = rect._replace(bottom=home.bottom, top=home.top)
@@ -152,7 +146,7 @@ class Plot(pg.GraphicsView):
             self.box.setRange(xRange=rect[:2], yRange=rect[2:], padding=0)
             self._make_room_for_ticks(rect)
         if (rect, self.box.width(), self.box.height()) != (self.mapping.rect, self.mapping.width, self.mapping.height):
-            self.mapping = Mapping(rect, self.box.width(), self.box.height())
+            self.mapping = self._canvas.mapping = Mapping(rect, self.box.width(), self.box.height())
         return rect
 
     def _make_room_for_ticks(self, rect: Rect) -> None:
@@ -176,7 +170,7 @@ class Plot(pg.GraphicsView):
             self.reshaped.emit()
 
     def repaint_soon(self) -> None:
-        self._layer.update()
+        self._canvas.update()
 
     def pixels(self, points: Array) -> Array:
         """In the widget."""
@@ -189,7 +183,7 @@ class Plot(pg.GraphicsView):
         return self.box.sceneBoundingRect().contains(event.position())
 
     def _resized(self) -> None:
-        self._layer.setGeometry(QRectF(0, 0, self.box.width(), self.box.height()))
+        self._canvas.setGeometry(self.box.geometry().toRect())
         self.reshaped.emit()
 
     def _zoomed(self) -> None:

@@ -1,5 +1,7 @@
 """Making a line in pixels fit to draw: cut to the screen, and no denser than the screen can show."""
 
+import math
+
 import numpy as np
 
 from gradviz.engine.arrays import Array
@@ -10,12 +12,15 @@ _MARGIN = 20
 def on_screen(points: Array, width: float, height: float) -> Array:
     """A line that leaves the screen is cut at its edge, in the direction it left, however far it goes."""
     if len(points) > 64:
-        cells = np.floor(points * 1.5)
-        moves = (cells[1:, 0] != cells[:-1, 0]) | (cells[1:, 1] != cells[:-1, 1])
-        moves[-1] = True
-        points = points[np.concatenate([[True], moves])]
-    x, y = points[:, 0], points[:, 1]
-    if not ((x < -_MARGIN) | (x > width + _MARGIN) | (y < -_MARGIN) | (y > height + _MARGIN)).any():
+        cells, moves = np.floor(points * 1.5, order="C").view(complex)[:, 0], np.ones(len(points), bool)
+        np.not_equal(cells[1:-1], cells[:-2], out=moves[1:-1])
+        points = points.compress(moves, axis=0)
+    highest = np.fmax.reduce
+    if not (
+        np.fmin.reduce(points, None) < -_MARGIN
+        or highest(points[:, 0]) > width + _MARGIN
+        or highest(points[:, 1]) > height + _MARGIN
+    ):
         return points
     starts, ends = points[:-1], points[1:]
     steps = ends - starts
@@ -35,7 +40,10 @@ def on_screen(points: Array, width: float, height: float) -> Array:
 def segments(points: Array) -> Array:
     """x₁, y₁, x₂, y₂ of each piece."""
     pairs = np.concatenate([points[:-1], points[1:]], axis=1)
-    return pairs[~np.isnan(pairs[:, 0] + pairs[:, 1] + pairs[:, 2] + pairs[:, 3])]
+    if not math.isnan(points.sum()):
+        return pairs
+    lifts = np.isnan(points[:, 0] + points[:, 1])
+    return pairs.compress(~(lifts[:-1] | lifts[1:]), axis=0)
 
 
 def joined(pairs: Array) -> Array:
@@ -45,7 +53,7 @@ def joined(pairs: Array) -> Array:
 
 def nearest(points: Array, target: Array) -> tuple[int, float]:
     """The place of the point nearest a target, and how far it is."""
-    distances = np.nan_to_num(np.hypot(*(points - target).T), nan=np.inf)
+    distances = np.fmin(np.hypot(*(points - target).T), np.inf)
     return (int(distances.argmin()), float(distances.min())) if len(points) else (-1, np.inf)
 
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtGui import QPainter, QPixmap
 
 from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.mapping import Mapping
-from gradviz.views.kit.painting import Brush, is_screen
+from gradviz.views.kit.painting import Brush
 from gradviz.views.kit.shapes import Shape
-from gradviz.views.kit.style import Style
+from gradviz.views.kit.style import Style, colour_of
 
 
 class Sheet:
@@ -32,11 +32,13 @@ class Sheet:
 
     @surviving()
     def paint(self, painter: QPainter, mapping: Mapping) -> None:
-        if self.backdrop and is_screen(painter):
-            painter.drawPixmap(0, 0, self._backdrop_pixmap(mapping, painter.deviceTransform().m11()))
+        brush = Brush(painter, mapping, self.style)
+        if self.backdrop and brush.is_on_screen:
+            painter.drawPixmap(0, 0, self._backdrop_pixmap(mapping, brush.ratio))
         else:
-            Brush(painter, mapping, self.style).paint(self.backdrop)
-        Brush(painter, mapping, self.style).paint(self.shapes)
+            painter.fillRect(brush.bounds.toAlignedRect(), colour_of(self.style.theme.paper))
+            brush.paint(self.backdrop)
+        brush.paint(self.shapes)
 
     def _backdrop_pixmap(self, mapping: Mapping, ratio: float) -> QPixmap:
         wanted = (mapping.rect, mapping.width, mapping.height, ratio)
@@ -45,7 +47,7 @@ class Sheet:
             if size != self._pixmap.size():
                 self._pixmap = QPixmap(size)
             self._pixmap.setDevicePixelRatio(ratio)
-            self._pixmap.fill(QColor(self.style.theme.paper))
+            self._pixmap.fill(colour_of(self.style.theme.paper))
             with QPainter(self._pixmap) as painter:
                 Brush(painter, mapping, self.style).paint(self.backdrop)
             self._painted_for = wanted

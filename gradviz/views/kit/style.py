@@ -1,9 +1,10 @@
 """Colours and sizes."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
-from PySide6.QtGui import QColor, QFont, QGuiApplication
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QPen
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,21 @@ def sized_font(pixels: int, bold: bool) -> QFont:
     font.setPixelSize(pixels)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return font
+
+
+@cache
+def colour_of(name: str) -> QColor:
+    """Shared, so never to be changed."""
+    return QColor(name)
+
+
+@lru_cache(maxsize=512)
+def pen_of(colour: str, width: float, dashes: tuple[int, ...] = (), square_ends: bool = False) -> QPen:
+    cap = Qt.PenCapStyle.SquareCap if square_ends else Qt.PenCapStyle.FlatCap
+    pen = QPen(QColor(colour), width, c=cap, j=Qt.PenJoinStyle.RoundJoin)
+    if dashes:
+        pen.setDashPattern(dashes)
+    return pen
 
 
 def faded(colour: str, opacity: float) -> QColor:

@@ -1,6 +1,6 @@
 """The card that every view sits in: a title with its few controls, a body, and a caption."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from PySide6.QtCore import QEvent, Qt
@@ -88,7 +88,9 @@ class View(QFrame):
         self.setAccessibleName(VIEWS[self.name].title)
         self.setMinimumSize(150, 110)
         self._scene = session.scenes_entered
+        self._keys_asked: set[Hashable] = set()  # of the derived figures in its last drawing
         session.redraw.connect(self.refresh)
+        session.derived.arrived.connect(self._figure_arrived)
 
     def add(self, picture: P, stretch: int = 1) -> P:
         self.pictures.append(picture)
@@ -123,7 +125,7 @@ class View(QFrame):
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        snapshot = self.session.snapshot
+        snapshot, self._keys_asked = self.session.snapshot, self.session.derived.note_keys()
         if self._scene != self.session.scenes_entered:
             self._scene = self.session.scenes_entered
             self.reset_zoom()
@@ -133,6 +135,10 @@ class View(QFrame):
             self.draw_nothing()
         for picture in self.pictures:
             picture.repaint_soon()
+
+    def _figure_arrived(self, key: Hashable) -> None:
+        if key in self._keys_asked and not self.session.playback.is_playing:  # in playback the next frame shows it
+            self.refresh()
 
     def draw(self, snapshot: Snapshot) -> None:
         raise NotImplementedError
