@@ -5,11 +5,12 @@ import json
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
+from PySide6.QtCore import QByteArray, QObject, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gradviz.app import theme as themes
+from gradviz.app.settings import store, stored
 from gradviz.views.kit.style import THEMES, Style
 
 if TYPE_CHECKING:
@@ -23,8 +24,8 @@ _TITLE_BAR = 40
 class Appearance(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
-        self._window, self._settings, commands = window, QSettings(), window.commands
-        self.theme_name = str(self._settings.value("theme", themes.SYSTEM))
+        self._window, commands = window, window.commands
+        self.theme_name = str(stored("theme", themes.SYSTEM))
         self.is_presenting = False
         self._windowed = QByteArray()
         commands.add(
@@ -58,7 +59,7 @@ class Appearance(QObject):
 
     def set_theme(self, name: str) -> None:
         self.theme_name = name
-        self._settings.setValue("theme", name)
+        store("theme", name)
         self._dress()
 
     def toggle_presenting(self) -> None:
@@ -78,15 +79,15 @@ class Appearance(QObject):
         self._dress_board()
 
     def remember(self) -> None:
-        self._settings.setValue("geometry", self._windowed if self.is_presenting else self._window.saveGeometry())
-        self._settings.setValue("dividers", json.dumps(self._window.board.layouts))
+        store("geometry", self._windowed if self.is_presenting else self._window.saveGeometry())
+        store("dividers", json.dumps(self._window.board.layouts))
 
     def _restore(self) -> None:
-        geometry = self._settings.value("geometry")
+        geometry = stored("geometry")
         if not (isinstance(geometry, QByteArray) and self._window.restoreGeometry(geometry)):
             self._resize_as_usual()
         with contextlib.suppress(ValueError):
-            self._window.board.layouts = json.loads(str(self._settings.value("dividers", "{}")))
+            self._window.board.layouts = json.loads(str(stored("dividers", "{}")))
 
     def _resize_as_usual(self) -> None:
         window, room = self._window, self._window.screen().availableSize()

@@ -14,6 +14,7 @@ from gradviz.app import theme
 os.environ.setdefault("PYQTGRAPH_QT_LIB", "PySide6")  # pyqtgraph and qtawesome would each take PyQt if it is installed
 os.environ.setdefault("QT_API", "pyside6")
 
+_CROWD = 30_000  # objects, which take some 10 ms to look through
 _TURN_SECONDS = 0.0002  # that a busy worker may keep the GIL; a frame hands it over hundreds of times
 
 
@@ -41,6 +42,7 @@ class SharedInterpreter:
         self._turn = sys.getswitchinterval()
         sys.setswitchinterval(_TURN_SECONDS)
         gc.disable()
+        gc.freeze()
         self._ticks = 0
         self._timer = QTimer(interval=500)
         self._timer.timeout.connect(self._collect)
@@ -54,8 +56,10 @@ class SharedInterpreter:
 
     def _collect(self) -> None:
         # A flood of objects is an import or a compilation. They live on, and looking through them would
-        # stall the window, so they are set aside.
-        if gc.get_count()[0] > 40_000:
+        # stall the window, so they are set aside. So is a crowd that has gathered slowly.
+        if gc.get_count()[0] > _CROWD:
             gc.freeze()
         self._ticks += 1
         gc.collect(1 if self._ticks % 20 else 2)
+        if len(gc.get_objects(2)) > _CROWD:
+            gc.freeze()

@@ -11,6 +11,7 @@ from gradviz.views.kit.view import View
 
 _USUAL_SIZE = (1000, 600)  # at which text has its normal size; on a larger board it grows
 _GAP = 8
+_SETTLING_TURNS = 2  # a view's first drawing sizes its axes and caption, so painting it would be wasted
 
 
 def _arrangement(names: tuple[str, ...]) -> tuple[Qt.Orientation, list[list[tuple[str, int]]], list[int]]:
@@ -44,7 +45,9 @@ class Board(QWidget):
         column.addWidget(self._stack)
         for splitter in (self._stack, *self._strips):
             splitter.splitterMoved.connect(self._remember_layout)
+        self._unpainted_turns = 0
         session.settings_changed.connect(self._arrange)
+        session.redraw.connect(self._paint_once_settled)
 
     def restyle(self, theme: Theme, magnification: float = 1.0, tools: bool = True) -> None:
         """Without `tools` the views hide their controls, as in an exported picture."""
@@ -68,8 +71,9 @@ class Board(QWidget):
         style = Style(self._theme, round(growth * min(self._magnification, max(1.12, room**0.5)) * 13) / 13)
         if style != self.look_style or force:
             self.look_style = style
-            for view in self.views.values():
-                self._dress(view)
+            for name, view in self.views.items():
+                if force or name in self.shown:
+                    self._dress(view)
             self.restyled.emit()
             self.session.schedule_redraw()
 
@@ -81,6 +85,9 @@ class Board(QWidget):
         names = self.session.views
         if names == self.shown:
             return
+        self.setUpdatesEnabled(False)
+        self._unpainted_turns = _SETTLING_TURNS
+        self.session.schedule_redraw()
         for name in set(self.views) - set(names):
             self.views[name].hide()  # it stays where it is: a new parent would cost a restyling
         self.shown = names
@@ -94,6 +101,8 @@ class Board(QWidget):
                 if name not in self.views:
                     self.views[name] = make_view(name, self.session)
                     self._dress(self.views[name])
+                elif self.views[name].look_style != self.look_style:
+                    self._dress(self.views[name])
                 if splitter.indexOf(self.views[name]) != place:
                     splitter.insertWidget(place, self.views[name])
                 self.views[name].show()
@@ -104,6 +113,11 @@ class Board(QWidget):
             (self._stack, *self._strips), self.layouts.get(",".join(names), usual), strict=False
         ):
             splitter.setSizes([*sizes, *[0] * (splitter.count() - len(sizes))])
+
+    def _paint_once_settled(self) -> None:
+        if self._unpainted_turns:
+            self._unpainted_turns -= 1
+            self.session.schedule_redraw() if self._unpainted_turns else self.setUpdatesEnabled(True)
 
     def _remember_layout(self) -> None:
         self.layouts[",".join(self.shown)] = [splitter.sizes() for splitter in (self._stack, *self._strips)]

@@ -94,8 +94,11 @@ class StatusLine(QWidget):
         self.button.setText(notice.button)
         self.button.setVisible(bool(notice.button))
         self.bar.setVisible(notice.progress is not None)
-        self.bar.setMaximum(0 if (notice.progress or 0) < 0 else 1000)
-        self.bar.setValue(round(1000 * max(0.0, notice.progress or 0.0)))
+        if notice.progress is not None:
+            self.bar.setUpdatesEnabled(False)  # or it would paint at once, and with it all that waits to be painted
+            self.bar.setMaximum(0 if notice.progress < 0 else 1000)
+            self.bar.setValue(round(1000 * max(0.0, notice.progress)))
+            self.bar.setUpdatesEnabled(True)
 
     def _most_pressing(self) -> Notice:
         session, snapshot = self.session, self.session.snapshot

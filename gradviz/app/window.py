@@ -29,6 +29,7 @@ from gradviz.app.lessons.commands import add_lesson_commands
 from gradviz.app.panels.sidebar import Sidebar
 from gradviz.app.presets import DEMONSTRATION
 from gradviz.app.run_commands import add_edit_commands, add_run_commands
+from gradviz.app.settings import finish_storing
 from gradviz.app.sliders import Slider
 from gradviz.app.status_line import StatusLine
 from gradviz.app.transport import Transport
@@ -131,3 +132,4 @@ class MainWindow(QMainWindow):
         self.recovery.shut_down()
         self.session.close()
         self.status.close_down()
+        finish_storing()

@@ -145,13 +145,15 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
     group_size = max(1, int(min(by_memory, by_work, repeats / 2 + LANES)) // LANES) * LANES
     groups = [range(first, min(first + group_size, repeats)) for first in range(0, repeats, group_size)]
     total = np.zeros((len(marks), size))
-    with ThreadPoolExecutor(_THREADS) as pool:
-        done = 0
+    pool, done = ThreadPoolExecutor(_THREADS), 0
+    try:
         for part in _in_order(pool, map(run_group, groups)):
             if part is not None:
                 total, done = total + part, done + 1
             yield done / len(groups)
         list(pool.map(np.ndarray.sort, np.array_split(losses, _THREADS)))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # it may be the GUI thread that drops an unfinished ensemble
     with np.errstate(over="ignore", invalid="ignore"):
         median = (losses[:, (repeats - 1) // 2] + losses[:, repeats // 2]) / 2
         mean = losses.mean(axis=1)

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from gradviz.app.filing.loading import SUFFIX
+from gradviz.app.settings import store, stored
 from gradviz.files.tables import TABLE_SUFFIXES
 
 Button = QMessageBox.StandardButton
@@ -47,11 +48,11 @@ def file_to_write(parent: QWidget, title: str, stem: str, suffix: str) -> Path |
 
 
 def remember_folder(path: Path) -> None:
-    QSettings().setValue("folder", str(path.parent))
+    store("folder", str(path.parent))
 
 
 def _last_folder() -> str:
-    return str(QSettings().value("folder", ""))
+    return str(stored("folder", ""))
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu
 
 from gradviz.app.filing.questions import remember_folder
+from gradviz.app.settings import store, stored
 from gradviz.views.kit.controls import menu_text
 
 _MOST = 10
@@ -17,14 +17,14 @@ _MOST = 10
 def recent_files() -> list[Path]:
     """Read each time, since another window may have added to them."""
     try:
-        return [Path(name) for name in json.loads(str(QSettings().value("recent", "[]")))]
+        return [Path(name) for name in json.loads(str(stored("recent", "[]")))]
     except (ValueError, TypeError):
         return []
 
 
 def remember(path: Path) -> None:
-    remember_folder(path)
     _store([path, *(other for other in recent_files() if other != path)][:_MOST])
+    remember_folder(path)
 
 
 def add_recent_menu(parent: QMenu, open_file: Callable[[Path], object]) -> QMenu:
@@ -44,4 +44,4 @@ def add_recent_menu(parent: QMenu, open_file: Callable[[Path], object]) -> QMenu
 
 
 def _store(paths: list[Path]) -> None:
-    QSettings().setValue("recent", json.dumps([str(path) for path in paths]))
+    store("recent", json.dumps([str(path) for path in paths]))
