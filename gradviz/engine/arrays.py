@@ -35,3 +35,8 @@ def spaced(first: int, last: int, count: int) -> Array:
     early = first + np.geomspace(1, max(1, last - first), count // 3)
     both = np.concatenate([np.linspace(first, last, max(2, count - count // 3)), early])
     return np.unique(np.minimum(np.rint(both), last).astype(np.int64))
+
+
+def even_sample(count: int, total: int) -> Array:
+    """Places spread by the golden ratio, which no pattern in the rows' order falls in step with."""
+    return (np.arange(count) * 0.6180339887498949 % 1 * total).astype(np.intp)

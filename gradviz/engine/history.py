@@ -88,8 +88,8 @@ def train_in_chunks(history: History, chunk_work: float = CHUNK_WORK) -> Iterato
     chunk = max(1, int(chunk_work / plan.update_cost))
     while history.status == "running":
         first, stop = history.updates // stride + 1, min(plan.updates, history.updates + chunk)
-        marks = np.arange(first, stop // stride + 1) * stride
-        history.checkpoints[first : first + len(marks)] = walker.walk(stop, marks, plan.cells)[:, 0]
+        marks = np.arange(first * stride, stop + 1, stride)
+        walker.walk(stop, marks, plan.cells, history.checkpoints[first : first + len(marks), None])
         ending, ended_at = walker.endings[0].tolist()
         if ending == DIVERGED:
             limit = runaway_limit_of(plan)

@@ -83,15 +83,16 @@ class Walker:
         self._repeats = Repeats(first_repeat, self.states, self.endings, rows, keys, drawn, picks, pace)
         self._scratch = problem.scratch(matrices=plan.rule.uses_hessian)
 
-    def walk(self, stop: int, marks: Array = _NO_MARKS, cells: int = 1) -> Array:
+    def walk(self, stop: int, marks: Array = _NO_MARKS, cells: int = 1, records: Array | None = None) -> Array:
         """Go on to `stop` updates. Returns the first `cells` of each state after each of the marks,
-        which rise from `done` to `stop`: marks × repeats × cells × weights."""
+        which rise from `done` to `stop`: marks × repeats × cells × weights, in `records` if given."""
         plan, marks = self.plan, np.asarray(marks, np.int64)
-        records = np.empty((len(marks), len(self.states), cells, plan.problem.size))
-        records[: np.searchsorted(marks, self.done, "right")] = self.states[:, :cells]
+        if records is None:
+            records = np.empty((len(marks), len(self.states), cells, plan.problem.size))
+        records[: marks.searchsorted(self.done, "right")] = self.states[:, :cells]
         turns = [change.at for change in plan.changes if self.done < change.at < stop]
         for start, end in pairwise([self.done, *turns, stop]):
-            span = slice(*np.searchsorted(marks, (start, end), "right"))
+            span = slice(*marks.searchsorted((start, end), "right").tolist())
             course = self._course._replace(rate=float(plan.base_rate(start)))
             arguments = (self._repeats, int(start), int(end), marks[span], records[span], self._scratch)
             advance(self._model, plan.constants, course, *arguments)

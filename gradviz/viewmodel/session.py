@@ -227,6 +227,7 @@ class Session(QObject):
             self._measure_timeline()
             playback.cue(position)
         self._settings_changed()
+        self.schedule_redraw()
 
     def set_solo(self, view: str | None) -> None:
         self.solo = view
@@ -276,7 +277,8 @@ class Session(QObject):
     def _settings_changed(self) -> None:
         self._ask()
         self.settings_changed.emit()
-        self.schedule_redraw()
+        if not self.is_awaited:  # or the old picture would be drawn again, in the new one's way
+            self.schedule_redraw()
 
     def _cursor_moved(self) -> None:
         self._moments = {}
@@ -330,8 +332,8 @@ class Session(QObject):
         if source == self.editor.scene.experiment:
             self._last_good = self.editor.scene.experiment
         same_runs = before and snapshot and (before.runs, before.selected) == (snapshot.runs, snapshot.selected)
+        self.schedule_redraw()
         if same_runs and accepted is self._accepted and not self._is_new_scene:  # only the scenery is new
-            self.schedule_redraw()
             return
         self._measure_timeline()
         if self._is_new_scene:

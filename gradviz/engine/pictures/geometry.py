@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gradviz.engine.arrays import Array, norm
+from gradviz.engine.arrays import Array, even_sample, norm
 
 
 class Rect(NamedTuple):
@@ -72,7 +72,8 @@ def centred(centre: Array, size: Array) -> Rect:
 
 def bounding(points: Array, margin: float = 0.0) -> Rect:
     """Never empty: along an axis where all points agree, it takes its size from their value."""
-    points = points[np.isfinite(points).all(axis=1)]
+    if not np.isfinite(points).all():
+        points = points[np.isfinite(points).all(axis=1)]
     if not len(points):
         return Rect(-1.0, 1.0, -1.0, 1.0)
     low, high = (np.array([extreme(column) for column in points.T]) for extreme in (np.min, np.max))
@@ -117,11 +118,6 @@ def ellipse(centre: Array, covariance: Array, deviations: float) -> Array:
 
 def unit(vector: Array) -> Array:
     return vector / (norm(vector) or 1.0)
-
-
-def even_sample(count: int, total: int) -> Array:
-    """Places spread by the golden ratio, which no pattern in the rows' order falls in step with."""
-    return (np.arange(count) * 0.6180339887498949 % 1 * total).astype(np.intp)
 
 
 def thin_points(points: Array, rect: Rect, most: int, groups: Array | None = None) -> Array:

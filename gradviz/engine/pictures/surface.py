@@ -7,8 +7,8 @@ from typing import NamedTuple
 import contourpy
 import numpy as np
 
-from gradviz.engine.arrays import Array
-from gradviz.engine.pictures.geometry import Rect, even_sample
+from gradviz.engine.arrays import Array, even_sample
+from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.pictures.plane import Plane
 from gradviz.engine.problem import Problem
 from gradviz.engine.walker import CHUNK_WORK
