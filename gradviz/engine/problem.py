@@ -31,6 +31,7 @@ LOSSES: dict[str, tuple[Loss, ...]] = {  # those that each kind of model can use
 }
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NO_DATA = Dataset((), np.zeros((1, 0)), ("f",), np.zeros((1, 1)))
+_differentiated: set[type] = set()
 _datasets: weakref.WeakValueDictionary[tuple[Data, int], Dataset] = weakref.WeakValueDictionary()
 _problems: "weakref.WeakValueDictionary[tuple[Data | None, Model, int], Problem]" = weakref.WeakValueDictionary()
 
@@ -201,7 +202,12 @@ class Problem:
             np.empty(self.size),
         )
         models.differentiate(self.compiled, np.array(weights, float), batch, scratch or self.scratch(), out)
+        _differentiated.add(type(self.compiled))
         return out
+
+    @property
+    def is_gradient_compiled(self) -> bool:
+        return type(self.compiled) in _differentiated
 
     @cached_property
     def _condensed(self) -> Batch:

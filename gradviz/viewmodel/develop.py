@@ -90,8 +90,6 @@ class _Training:
         if not (known and known.history is history and known.made_for[:2] == (name, measure)):
             trace = quick_trace(history)
             curve = yield from measure_curve(plan, trace, measure, _CURVE_WORK[0])
-            # The views ask for gradients too, and must find that kernel compiled.
-            plan.problem.gradient(history.weights, np.zeros(1))
             theory = Theory(plan) if is_covered(plan) else None
             limits, advice = limits_of(plan, quick=True), advise(name, history)
             known = Trained(

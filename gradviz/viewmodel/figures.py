@@ -79,7 +79,7 @@ def true_step(session: Session, moment: Moment) -> Array | None:
     """What steepest descent would do from here at this run's rate: the average of its samples' steps."""
     problem, weights = moment.problem, moment.weights
     factor = -moment.plan.rate_at(moment.update) / (problem.row_share * problem.rows)
-    instant = problem.loss_cost <= INSTANT_WORK
+    instant = problem.loss_cost <= INSTANT_WORK and problem.is_gradient_compiled
     return session.derived.value(
         "true step", (moment.plan, moment.update), (), lambda: factor * problem.gradient(weights), instant
     )
@@ -88,7 +88,7 @@ def true_step(session: Session, moment: Moment) -> Array | None:
 def worked_step(session: Session, moment: Moment) -> Step | None:
     """The update at the cursor, with its gradient at hand."""
     history, update = moment.history, moment.update
-    if not history.updates or moment.plan.update_cost <= INSTANT_WORK:
+    if not history.updates or (moment.plan.update_cost <= INSTANT_WORK and moment.problem.is_gradient_compiled):
         return moment.step
 
     def compute() -> Step:

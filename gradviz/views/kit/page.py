@@ -87,7 +87,10 @@ class PageView(ReadableView):
     def set_html(self, text: str) -> None:
         if text != self._html:
             scrolled, self._html = self.page.verticalScrollBar().value(), text
+            document = self.page.document()
+            document.setLayoutEnabled(False)  # or it is laid out while empty, and again as the scroll bar comes back
             self.page.setHtml(text)
+            document.setLayoutEnabled(True)
             self.page.verticalScrollBar().setValue(scrolled)
 
     def draw_nothing(self) -> None:
