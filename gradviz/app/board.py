@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from gradviz.viewmodel.session import Session
 from gradviz.views.catalogue import make_view
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import THEMES, Style, Theme
 from gradviz.views.kit.view import View
 
@@ -26,6 +27,7 @@ def _arrangement(names: tuple[str, ...]) -> tuple[Qt.Orientation, list[list[tupl
     return Qt.Orientation.Vertical, [top, bottom], [57, 43]
 
 
+@surviving
 class Board(QWidget):
     restyled = Signal()
 

@@ -8,6 +8,7 @@ from gradviz.app.lessons.narration import Narration
 from gradviz.app.lessons.scene_bar import is_lesson
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.numbers import typeset
 from gradviz.views.kit.style import Style
 from gradviz.views.kit.view import plain_label
@@ -39,6 +40,7 @@ def describe(session: Session) -> str:
     return f"Learning {aim} by {inputs}, on {problem.rows:,} row{'s' * (problem.rows > 1)}."
 
 
+@surviving
 class _Titles(QWidget):
     """The scene's title and then the lesson's, on one line. The lesson's gives way first."""
 

@@ -18,6 +18,7 @@ _EDGE = 9  # pixels beside the groove, for the handle
 _HEIGHT = 22
 
 
+@surviving
 class Slider(QSlider):
     """Its position is a share from 0 to 1."""
 
@@ -42,19 +43,16 @@ class Slider(QSlider):
     def x_of(self, share: float) -> float:
         return _EDGE + share * (self.width() - 2 * _EDGE)
 
-    @surviving()
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.setSliderDown(True)
             self.mouseMoveEvent(event)
 
-    @surviving()
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             self.setValue(round((event.position().x() - _EDGE) / (self.width() - 2 * _EDGE) * _STEPS))
             self.dragged.emit(self.value() / _STEPS)
 
-    @surviving()
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
             self.setSliderDown(False)

@@ -11,6 +11,7 @@ from gradviz.app.sliders import Slider
 from gradviz.viewmodel.playback import FIT, FLAT_OUT, SPEEDS
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import IconButton, MenuChoice, having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style
 
 _BUTTONS = {
@@ -26,6 +27,7 @@ _SPEEDS = {speed: {FIT: "auto speed", FLAT_OUT: "flat out"}.get(speed, f"{speed:
 _ALIGNMENTS = {"updates": "by updates", "epochs": "by epochs"}
 
 
+@surviving
 class _ReadOut(QWidget):
     """Painted rather than a label, whose every new text would lay the window out again."""
 

@@ -37,9 +37,11 @@ from gradviz.app.view_commands import add_view_commands
 from gradviz.files.document import Document
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.tasks import Tasks
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.plot import Plot
 
 
+@surviving
 class MainWindow(QMainWindow):
     def __init__(self, document: Document = DEMONSTRATION, start: bool = True) -> None:
         """Without `start` it stays empty until a document is opened, or the session is started."""

@@ -27,6 +27,7 @@ _DIGITS = 5
 _LISTED_ROWS = 100_000  # a table view's header keeps a record for each
 
 
+@surviving
 class _Cells(QAbstractTableModel):
     """Rows are worked out only as they come into sight."""
 
@@ -60,12 +61,11 @@ class _Cells(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role not in (0, 2, 9):  # display, edit, text colour: numbers compare faster than enums
             return None
-        with surviving():
-            row = index.row()
-            if row not in self._rows:
-                self._rows[row] = self._make_row(row)
-            cells, colour = self._rows[row]
-            return (colour and QColor(colour)) if role == 9 else cells[index.column()]
+        row = index.row()
+        if row not in self._rows:
+            self._rows[row] = self._make_row(row)
+        cells, colour = self._rows[row]
+        return (colour and QColor(colour)) if role == 9 else cells[index.column()]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -77,6 +77,7 @@ class _Cells(QAbstractTableModel):
         return True
 
 
+@surviving
 class RowsTable(ReadableView):
     name = "table"
 

@@ -14,6 +14,7 @@ from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot, Stage
 from gradviz.views.kit.canvas import Canvas
 from gradviz.views.kit.colouring import blend
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.numbers import number, round_ticks
 from gradviz.views.kit.polylines import joined
 from gradviz.views.kit.shapes import Area, Dots, Faces, Label, Shape, Stroke
@@ -24,6 +25,7 @@ _GAP_LINES = 14
 _KEY_TURNS = {Qt.Key.Key_A: (-20, 0), Qt.Key.Key_D: (20, 0), Qt.Key.Key_W: (0, -15), Qt.Key.Key_S: (0, 15)}
 
 
+@surviving
 class _Turntable(Canvas):
     def __init__(self) -> None:
         super().__init__()

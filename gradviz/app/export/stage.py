@@ -14,6 +14,7 @@ from gradviz.engine.errors import InputError
 from gradviz.files.document import Document, Scene
 from gradviz.viewmodel.session import Session
 from gradviz.views.catalogue import make_view
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style, Theme
 
 Size = tuple[int, int]
@@ -32,6 +33,7 @@ def _render(widget: QWidget, painter: QPainter) -> None:
     widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
+@surviving
 class OffscreenStage(QWidget):
     """It is laid out as a screen of about `room` would be, and magnified to `size`.
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QFont
 
 from gradviz.engine.table import Table
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Theme
 
 _ROWS = 100
@@ -16,6 +17,7 @@ Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 
 
+@surviving
 class FirstRows(QAbstractTableModel):
     def __init__(self, table: Table, theme: Theme) -> None:
         super().__init__()

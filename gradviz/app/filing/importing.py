@@ -17,6 +17,7 @@ from gradviz.engine.table import Table
 from gradviz.files.document import Document, Scene
 from gradviz.files.tables import parse_table, read_table, sheet_names
 from gradviz.viewmodel.worker import Worker
+from gradviz.views.kit.guard import surviving
 
 if TYPE_CHECKING:
     from gradviz.app.window import MainWindow
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _PASTED = "Pasted table"
 
 
+@surviving
 class Importer(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)

@@ -27,12 +27,14 @@ from gradviz.viewmodel.derived import once
 from gradviz.viewmodel.tasks import Task
 from gradviz.viewmodel.worker import Worker
 from gradviz.views.kit.controls import having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style, Theme
 from gradviz.views.kit.view import plain_label
 
 _LONGEST_SUMMARY = 400
 
 
+@surviving
 class Preview(QDialog):
     chosen = Signal(object)  # a Verdict with plans
     failed = Signal(object)  # an unexpected error

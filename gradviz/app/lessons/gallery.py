@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from gradviz.files.lessons import Lesson, list_lessons
 from gradviz.views.kit.controls import having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style
 from gradviz.views.kit.view import plain_label
 
@@ -26,6 +27,7 @@ _CARD = QSize(218, 176)  # at the normal text size
 Index = QModelIndex | QPersistentModelIndex
 
 
+@surviving
 class _Cards(QStyledItemDelegate):
     def __init__(self, parent: QWidget, lessons: list[Lesson], style: Style) -> None:
         super().__init__(parent)
@@ -57,6 +59,7 @@ class _Cards(QStyledItemDelegate):
         painter.restore()
 
 
+@surviving
 class Gallery(QDialog):
     chosen = Signal(str)  # a lesson's name
 

@@ -10,6 +10,7 @@ from gradviz.app.lessons.formulas import Formulas
 from gradviz.app.lessons.passages import passages, rough_spelling
 from gradviz.app.lessons.prose import LONGEST, Prose
 from gradviz.viewmodel.session import Session
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style
 
 MOST_LINES = 4
@@ -20,6 +21,7 @@ _MEASURED_SCENES = 60
 Words = tuple[str, str]  # a text and a task
 
 
+@surviving
 class Narration(QWidget):
     """It is as tall as the wordiest of the scenes, so that the views stay put from one to the next."""
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QSizePolicy
 
 from gradviz.app.lessons.formulas import Formulas
 from gradviz.app.lessons.paragraph import LINE_HEIGHT, Paragraph
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style, faded
 
 LONGEST = 4000  # characters that are shown
@@ -15,6 +16,7 @@ _SHRINKING = (1.0, 0.93, 0.86, 0.8)
 _PADDING = 2  # pixels above and below, for tall formulas
 
 
+@surviving
 class Prose(QAbstractScrollArea):
     def __init__(self, name: str, formulas: Formulas, lead: str = "") -> None:
         """With a `lead`, its first word, the text stands on a tinted card."""

@@ -24,6 +24,7 @@ from gradviz.engine.experiment import Experiment
 from gradviz.files.documents import checked
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.numbers import read_numbers
 
 Read = Callable[[], Any]
@@ -53,6 +54,7 @@ def whole(text: str) -> int:
     return int(value)
 
 
+@surviving
 class Combo(QComboBox):
     def __init__(self, name: str) -> None:
         super().__init__(maxVisibleItems=40)

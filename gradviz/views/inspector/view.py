@@ -7,12 +7,14 @@ from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.inspector.worked import Worked
 from gradviz.views.kit.controls import TextSwitch
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.page import PageView
 from gradviz.views.kit.style import Style
 
 _DIGITS = (3, 4, 6, 9)
 
 
+@surviving
 class Inspector(PageView):
     name = "inspector"
 

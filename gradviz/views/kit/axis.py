@@ -4,12 +4,14 @@ import math
 
 import pyqtgraph as pg
 
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.numbers import number, round_ticks
 
 OVERHANG = 10  # pixels to the right of a plot, into which its last tick's label may reach
 _LETTER = 0.53  # of a tick label, in ems
 
 
+@surviving
 class Axis(pg.AxisItem):
     """On a log axis the coordinates are logarithms."""
 

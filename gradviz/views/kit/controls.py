@@ -9,6 +9,8 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 
+from gradviz.views.kit.guard import surviving
+
 W = TypeVar("W", bound=QWidget)
 
 
@@ -31,6 +33,7 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
+@surviving
 class IconButton(QToolButton):
     def __init__(
         self, name: str, tip: str, on_click: Callable[[], object] | None = None, checkable: bool = False

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QTextEdit
 
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style, Theme
 from gradviz.views.kit.view import View
 
@@ -43,6 +44,7 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]], theme: Theme, alig
     return f'<table width="100%" cellspacing="0" cellpadding="2" style="margin-top:4px">{first}{body}</table>'
 
 
+@surviving
 class ReadableView(View):
     """In playback or a drag its figures change a few times a second."""
 

@@ -31,6 +31,7 @@ class Drag(NamedTuple):
     release: Callable[[], None]
 
 
+@surviving
 class Plot(pg.GraphicsView):
     reshaped = Signal()  # resized, panned or zoomed
     clicked = Signal(object)
@@ -190,7 +191,6 @@ class Plot(pg.GraphicsView):
         self.is_zoomed = True
         self.reshaped.emit()
 
-    @surviving()
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             return
@@ -199,7 +199,6 @@ class Plot(pg.GraphicsView):
         if not self._drag and event.button() == Qt.MouseButton.LeftButton:
             super().mousePressEvent(event)
 
-    @surviving()
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             self._drag.move(self._point(event))
@@ -208,7 +207,6 @@ class Plot(pg.GraphicsView):
         else:
             self.hovered.emit(self._point(event) if self._is_inside(event) else None)
 
-    @surviving()
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             self.let_go()

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter, QPixmap
 
-from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.painting import Brush
 from gradviz.views.kit.shapes import Shape
@@ -30,7 +29,6 @@ class Sheet:
     def clear(self) -> None:
         self.backdrop, self.shapes, self._made_from = [], [], None
 
-    @surviving()
     def paint(self, painter: QPainter, mapping: Mapping) -> None:
         brush = Brush(painter, mapping, self.style)
         if self.backdrop and brush.is_on_screen:

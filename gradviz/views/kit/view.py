@@ -13,6 +13,7 @@ from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.kit.canvas import Canvas
 from gradviz.views.kit.controls import IconButton, MenuChoice, having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.plot import Plot
 from gradviz.views.kit.shapes import Entry, Shape
 from gradviz.views.kit.style import Style
@@ -29,6 +30,7 @@ def plain_label(text: str = "", wrap: bool = False, role: str = "") -> QLabel:
     return label
 
 
+@surviving
 class _Title(QLabel):
     """Where the header is narrow it drops the run's name, and only then letters."""
 
@@ -54,6 +56,7 @@ class _Title(QLabel):
         return super().event(event)
 
 
+@surviving
 class View(QFrame):
     """A function of the session: `draw` is called whenever anything that it could show has changed."""
 
