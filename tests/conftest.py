@@ -33,6 +33,7 @@ def gui(qapp, qtbot, tmp_path, monkeypatch):
 def open_app(gui, qtbot):
     """Opens real windows, and fails a test that leaves a thread or a timer running in one."""
     from PySide6.QtCore import QCoreApplication, QEvent
+    from shiboken6 import isValid
 
     from tests.driver import Driver
 
@@ -43,6 +44,7 @@ def open_app(gui, qtbot):
         return drivers[-1].ready()
 
     yield open_one
+    drivers = [driver for driver in drivers if isValid(driver.window)]  # the monkey closes some itself
     leftovers = [leftover for driver in drivers for leftover in driver.close()]
     for driver in drivers:
         driver.window.deleteLater()

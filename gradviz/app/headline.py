@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayo
 
 from gradviz.app.lessons.narration import Narration
 from gradviz.app.lessons.scene_bar import is_lesson
+from gradviz.engine.problem import Problem
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having
 from gradviz.views.kit.guard import surviving
@@ -16,28 +17,28 @@ from gradviz.views.kit.view import plain_label
 _LONGEST_TITLE = 300
 
 
+def aim_of(problem: Problem) -> str:
+    classes = problem.classes
+    if not classes:
+        return f"predict {', '.join(problem.dataset.target_names)}"
+    return f"tell “{classes[1]}” from “{classes[0]}”" if len(classes) == 2 else f"tell {len(classes)} classes apart"
+
+
 def describe(session: Session) -> str:
     """For an experiment that comes with no words of its own."""
     if session.snapshot is None:
         return ""
     problem = session.selected.problem
-    dataset, classes = problem.dataset, problem.classes
+    dataset = problem.dataset
     if problem.variables:
         return f"f({', '.join(problem.variables)}) = {typeset(problem.model.formula or '')}"
     if problem.data.signal:
         return f"An adaptive filter of {len(dataset.features)} taps learns from {problem.rows:,} samples."
-    aim = f"to predict {', '.join(dataset.target_names)}"
-    if classes:
-        aim = (
-            f"to tell “{classes[1]}” from “{classes[0]}”"
-            if len(classes) == 2
-            else f"to tell {len(classes)} classes apart"
-        )
     names = [name.replace("_", " ") for name in dataset.features]
     inputs = (
         " and ".join(filter(None, [", ".join(names[:-1]), names[-1]])) if len(names) <= 4 else f"{len(names)} features"
     )
-    return f"Learning {aim} by {inputs}, on {problem.rows:,} row{'s' * (problem.rows > 1)}."
+    return f"Learning to {aim_of(problem)} by {inputs}, on {problem.rows:,} row{'s' * (problem.rows > 1)}."
 
 
 @surviving
@@ -76,7 +77,6 @@ class Headline(QWidget):
         self.session, self._is_live, self._style = session, views_menu is not None, Style()
         self._titles, self.narration = _Titles(), Narration(session, "headline")
         self.title, self.lesson = self._titles.scene, self._titles.lesson
-        self.sentence, self.task = self.narration.text, self.narration.task
         self._top, column = QHBoxLayout(), QVBoxLayout(self)
         self._top.addWidget(self._titles, 1)
         column.setContentsMargins(4, 0, 0, 0)

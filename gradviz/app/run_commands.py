@@ -4,6 +4,7 @@ from PySide6.QtGui import QKeySequence
 
 from gradviz.app.commands import Commands
 from gradviz.engine import edits
+from gradviz.engine.arrays import rounded
 from gradviz.engine.errors import InputError
 from gradviz.viewmodel.playback import SPEEDS
 from gradviz.viewmodel.session import Session
@@ -38,7 +39,7 @@ def add_run_commands(commands: Commands, session: Session) -> None:
     def branch() -> None:
         if session.plans and session.snapshot:
             own = session.selected
-            rate = float(f"{own.plan.base_rate(own.update) / 2:.3g}")
+            rate = rounded(own.plan.base_rate(own.update) / 2)
             try:
                 session.add_run("branch", edits.branched(session.experiment, own.index, own.plan, own.update, rate))
             except InputError as error:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
+from gradviz.engine.arrays import rounded
 from gradviz.viewmodel.rates import Mark
 from gradviz.views.kit.controls import having
 from gradviz.views.kit.guard import surviving
@@ -98,7 +99,7 @@ class RateSlider(Slider):
         self._lowest, self._highest = 1e-4, 1.0
 
     def rate_at(self, share: float) -> float:
-        return float(f"{self._lowest * (self._highest / self._lowest) ** share:.3g}")
+        return rounded(self._lowest * (self._highest / self._lowest) ** share)
 
     def share_of(self, rate: float) -> float:
         return math.log(rate / self._lowest) / math.log(self._highest / self._lowest)

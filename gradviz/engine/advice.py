@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from gradviz.engine.arrays import rounded
 from gradviz.engine.defaults import stable_rate
 from gradviz.engine.experiment import Run
 from gradviz.engine.history import History
@@ -20,7 +21,7 @@ def safe_rate(history: History) -> float:
     plan = history.plan
     momentum = {"momentum": plan.momentum} if plan.momentum else {}
     auto = Run(rule=plan.rule_name, batch=plan.batch, start=plan.start, updates=1, constants=momentum)
-    return float(f"{min(plan_run(plan.problem, auto).rate, _last_rate(history) / 4):.2g}")
+    return rounded(min(plan_run(plan.problem, auto).rate, _last_rate(history) / 4), 2)
 
 
 def _last_tried(history: History) -> int:

@@ -40,3 +40,8 @@ def spaced(first: int, last: int, count: int) -> Array:
 def even_sample(count: int, total: int) -> Array:
     """Places spread by the golden ratio, which no pattern in the rows' order falls in step with."""
     return (np.arange(count) * 0.6180339887498949 % 1 * total).astype(np.intp)
+
+
+def rounded(value: float, figures: int = 3) -> float:
+    """To significant figures, as someone would type it."""
+    return float(f"{value:.{figures}g}")

@@ -54,6 +54,16 @@ class Moment:
         return Trace(np.concatenate([trace.updates[:count], recent]), weights)
 
     @property
+    def measured_path(self) -> tuple[Array, Array]:
+        """The weights and the losses of the learning curve's steps so far, and of the cursor's if that is known."""
+        curve = self.trained.curve
+        count = curve.trace.until(self.update)
+        weights, losses = curve.trace.weights[:count], curve.losses[:count]
+        if self.loss is None or curve.trace.updates[count - 1] == self.update:
+            return weights, losses
+        return np.vstack([weights, self.weights]), np.append(losses, self.loss)
+
+    @property
     def weights(self) -> Array:
         return self.path.weights[-1]
 

@@ -147,6 +147,11 @@ class Session(QObject):
         return [self.moment(index) for index, run in enumerate(runs) if run.visible]
 
     @property
+    def moments_on_surface(self) -> list[Moment]:
+        """Those that share the selected run's error surface."""
+        return [moment for moment in self.moments if moment.problem is self.selected.problem]
+
+    @property
     def is_quizzing(self) -> bool:
         """Whether the coming update's result must stay hidden."""
         return self.look.quiz and self.revealed != (self.selected.plan, self.selected.update)

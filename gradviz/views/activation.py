@@ -34,11 +34,8 @@ class ActivationView(View):
         rect = self.plot.frame(bounding(points, 0.08))
         entries = [Entry(name, self.colour(own))]
         shapes: list[Shape] = [
-            Stroke(
-                np.array([[0, rect.bottom], [0, rect.top], [np.nan] * 2, [rect.left, 0], [rect.right, 0]]),
-                theme.rule,
-                1,
-            ),
+            Stroke(rect.upright(0), theme.rule, 1),
+            Stroke(rect.across(0), theme.rule, 1),
             Stroke(points, self.colour(own), 2.6, name="activation"),
         ]
         if problem.is_neuron and not self.session.is_quizzing:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gradviz.engine.arrays import rounded
 from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.studies import ARRIVED, DIMENSIONS, updates_by_dimension
 from gradviz.viewmodel.session import Session
@@ -23,7 +24,7 @@ class DimensionsView(View):
     def draw(self, snapshot: Snapshot) -> None:
         own, muted, seed = self.session.selected, self.look_style.theme.muted, snapshot.experiment.seed
         assert own.trained.limits
-        share = float(f"{own.plan.rate / own.trained.limits.mean_square:.2g}")
+        share = rounded(own.plan.rate / own.trained.limits.mean_square, 2)
         found = (
             self.session.derived.get("dimensions", seed, share, lambda: updates_by_dimension(share, seed))
             if share < 1

@@ -75,9 +75,7 @@ class LearningCurve(View):
                 float(lifted(np.array(lowest), self._log)),
                 "maximum" if self._measure == "likelihood" else "minimum",
             )
-            shapes.append(
-                Stroke(np.array([[rect.left, level], [rect.right, level]]), theme.muted, 1, True, name="minimum")
-            )
+            shapes.append(Stroke(rect.across(level), theme.muted, 1, True, name="minimum"))
             shapes.append(
                 Label((rect.left, level), f"{word} {number(lowest, 3)}", theme.muted, (0, word == "maximum"), size=0.85)
             )

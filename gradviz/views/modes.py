@@ -42,7 +42,7 @@ class ModesView(View):
         self.plot.label("updates", "w − w* along it", counts=(COUNTING, None))
         heights = np.clip(np.append(predicted[:, chosen], 0), -reach, reach)
         rect = self.plot.frame(Rect(0, max(1, own.plan.updates) * 1.02, *span_of(heights, log=False)))
-        shapes: list[Shape] = [Stroke(np.array([[rect.left, 0], [rect.right, 0]]), style.theme.contour, 0)]
+        shapes: list[Shape] = [Stroke(rect.across(0), style.theme.contour, 0)]
         entries = []
         for place, mode in enumerate(chosen):
             colour = style.class_colour(place)

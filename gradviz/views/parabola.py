@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gradviz.engine.pictures.geometry import bounding
+from gradviz.engine.pictures.geometry import bounding, extent
 from gradviz.viewmodel import figures
 from gradviz.viewmodel.moment import INSTANT_WORK
 from gradviz.viewmodel.session import Session
@@ -32,8 +32,8 @@ class ParabolaView(View):
             return
         here = step.before[weight]
         visits = np.array([here - step.values(weight)["Δw_old"], here, step.after[weight]])
-        span = bounding(np.column_stack([visits, visits]), 0.7)
-        positions = np.append(np.linspace(span.left, span.right, _POINTS), visits)
+        span = extent(visits, 0.7)
+        positions = np.append(np.linspace(*span, _POINTS), visits)
         instant = problem.loss_cost * _POINTS <= 2 * INSTANT_WORK
         losses = self.session.derived.value(
             "along", (own.plan, step.done, weight), (), lambda: step.loss_along(weight, positions), instant
@@ -54,7 +54,7 @@ class ParabolaView(View):
                 shapes.append(Dots(point, self.colour(own), 10, ring=2 * (word != "now")))
                 shapes.append(Label(point, word, theme.ink, (0.5, 0), (0, 6), backed=True, yields=True))
         self.plot.label(problem.weight_names[weight], "loss")
-        self.plot.frame(bounding(truth, 0.14)._replace(left=span.left, right=span.right))
+        self.plot.frame(bounding(truth, 0.14)._replace(left=span[0], right=span[1]))
         self.plot.sheet.shapes = shapes
         self.set_caption(
             "The first step is plain descent"

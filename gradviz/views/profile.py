@@ -27,17 +27,9 @@ class ProfileView(View):
         self.plot.grab_at = self._grab
         self.plot.clicked.connect(self._seek)
 
-    @property
-    def _moments(self) -> list[Moment]:
-        return [moment for moment in self.session.moments if moment.problem is self.session.selected.problem]
-
     @staticmethod
     def _hops(moment: Moment) -> Array:
-        curve = moment.trained.curve
-        count = curve.trace.until(moment.update)
-        hops = np.column_stack([curve.trace.weights[:count, 0], curve.losses[:count]])
-        is_there = moment.loss is None or curve.trace.updates[count - 1] == moment.update
-        return hops if is_there else np.vstack([hops, [moment.weights[0], moment.loss]])
+        return np.column_stack(moment.measured_path)
 
     def draw(self, snapshot: Snapshot) -> None:
         profile, own, theme = snapshot.profile, self.session.selected, self.look_style.theme
@@ -64,11 +56,11 @@ class ProfileView(View):
         self.plot.sheet.set_backdrop(
             (graphs[0].tobytes(),), lambda: [Stroke(graphs[0], theme.muted, 2, name="function")]
         )
-        zero = Stroke(np.array([[rect.left, 0], [rect.right, 0]]), theme.contour, 0)
+        zero = Stroke(rect.across(0), theme.contour, 0)
         self.slope_plot.sheet.shapes = [zero, Stroke(graphs[1], theme.muted, 2, name="derivative")]
 
         shapes, entries = list[Shape](), list[Entry]()
-        for moment in self._moments:
+        for moment in self.session.moments_on_surface:
             hops, colour = self._hops(moment), self.colour(moment)
             shapes += [Stroke(hops, colour, 1.5, name=f"path {moment.index}"), Dots(hops[:200], colour, 6, halo=False)]
             shapes += [Dots(hops[0], theme.ink, 15, ring=2, name="start"), Dots(hops[-1], colour, 11)]
@@ -83,13 +75,13 @@ class ProfileView(View):
         self.plot.sheet.shapes = [*shapes, Key(entries, (0.5, 0))]
 
     def _grab(self, point: Array, event: QMouseEvent) -> Drag | None:
-        moments = self._moments if self.session.snapshot else []
+        moments = self.session.moments_on_surface
         starts = np.array([self._hops(moment)[0] for moment in moments]).reshape(-1, 2)
         place, distance = nearest(self.plot.pixels(starts), self.plot.pixels(point))
         return start_drag(self.session, moments[place].index, lambda to: to[:1]) if distance <= REACH + 3 else None
 
     def _seek(self, point: Array) -> None:
-        for moment in self._moments if self.session.snapshot else ():
+        for moment in self.session.moments_on_surface:
             place, distance = nearest(self.plot.pixels(self._hops(moment)[:-1]), self.plot.pixels(point))
             if distance <= REACH:
                 self.session.seek_update(moment, int(moment.trained.curve.trace.updates[place]))

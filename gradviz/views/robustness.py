@@ -32,7 +32,7 @@ class RobustnessView(View):
         self.plot.label("updates", "energy out / in", counts=(COUNTING, None))
         rect = self.plot.frame(Rect(0, 1.02 * len(updates), 0, 1.2 * highest))
         shapes: list[Shape] = [
-            Stroke(np.array([[rect.left, 1], [rect.right, 1]]), theme.alarm, 1.3, dashed=True),
+            Stroke(rect.across(1), theme.alarm, 1.3, dashed=True),
             Label((rect.left, 1), "H∞ bound", theme.alarm, (0, 1), size=0.85),
         ]
         entries = []

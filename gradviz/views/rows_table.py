@@ -45,9 +45,10 @@ class _Cells(QAbstractTableModel):
         if is_reshaped:
             self.beginResetModel()
         self.head, self._count, self._make_row, self._rows = head, count, make_row, {}
-        self.endResetModel() if is_reshaped else self.dataChanged.emit(
-            self.index(0, 0), self.index(count - 1, len(head) - 1)
-        )
+        if is_reshaped:
+            self.endResetModel()
+        elif count:
+            self.dataChanged.emit(self.index(0, 0), self.index(count - 1, len(head) - 1))
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return self._count

@@ -4,7 +4,7 @@ import numpy as np
 
 from gradviz.engine import drift
 from gradviz.engine.filtering import filter_outputs, samples_seen
-from gradviz.engine.pictures.geometry import Rect, bounding
+from gradviz.engine.pictures.geometry import Rect, extent
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
@@ -45,7 +45,7 @@ class SignalView(View):
         ]
         self.plot.label("sample", "", counts=(COUNTING, None))
         rect = self.plot.frame(Rect(first, max(stop, first + 1), -0.55, 2.6))
-        shapes: list[Shape] = [Stroke(np.array([[rect.left, y], [rect.right, y]]), theme.rule, 1) for y in range(3)]
+        shapes: list[Shape] = [Stroke(rect.across(y), theme.rule, 1) for y in range(3)]
         for name, values, lane, ink in lanes:
             shapes.append(Stroke(np.column_stack([first + np.arange(len(values)), lane + values]), ink, 1.3, name=name))
         for name, _, lane, ink in lanes:
@@ -65,9 +65,8 @@ class SignalView(View):
         points = np.column_stack([taps, own.weights])
         references = [own.plan.start_weights, own.history.weights if optimum is None else optimum, np.zeros(1)]
         heights = np.concatenate(references + ([] if track is None else [track.ravel()]))
-        box = bounding(np.column_stack([heights, heights]), 0.22)
         self.taps_plot.label("tap", "weight", counts=((taps[0], taps[-1]), None))
-        rect = self.taps_plot.frame(Rect(taps[0] - 0.5, taps[-1] + 0.5 + 0.3 * len(taps), box.bottom, box.top))
+        rect = self.taps_plot.frame(Rect(taps[0] - 0.5, taps[-1] + 0.5 + 0.3 * len(taps), *extent(heights, 0.22)))
         size, entries = (1.0 if len(taps) <= 32 else 0.55), [Entry("taps", self.colour(own), "o")]
         shapes: list[Shape] = [
             Stroke(np.array([[rect.left, 0], [taps[-1] + 0.5, 0]]), theme.contour, 0),

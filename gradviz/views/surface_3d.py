@@ -100,8 +100,7 @@ class Surface3D(View):
         if stage.optimum is not None:
             lowest = np.array(drift.at_rest(own.problem).optimum_loss)
             shapes.append(Dots(self.pixels(mesh.box.fit(stage.plane.project(stage.optimum), lowest)), ink, 11, "star"))
-        moments = [moment for moment in self.session.moments if moment.problem is own.problem]
-        for moment in sorted(moments, key=lambda moment: moment.layer):
+        for moment in sorted(self.session.moments_on_surface, key=lambda moment: moment.layer):
             shapes += self._path(moment, mesh, stage)
         canvas.sheet.shapes = shapes
         self.set_caption("" if stage.plane.is_whole else "True loss, with threads down to the slice")
@@ -159,10 +158,7 @@ class Surface3D(View):
 
     def _path(self, moment: Moment, mesh: Mesh, stage: Stage) -> list[Shape]:
         curve, colour = moment.trained.curve, self.colour(moment)
-        count = curve.trace.until(moment.update)
-        weights, losses = curve.trace.weights[:count], curve.losses[:count]
-        if moment.loss is not None:
-            weights, losses = np.vstack([weights, moment.weights]), np.append(losses, moment.loss)
+        weights, losses = moment.measured_path
         flat = stage.plane.project(weights)
         points, shapes = self.pixels(mesh.box.fit(flat, losses)), list[Shape]()
         if not stage.plane.is_whole and moment.problem.loss_cost * _GAP_LINES <= INSTANT_WORK:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gradviz.engine import edits
-from gradviz.engine.arrays import Array
+from gradviz.engine.arrays import Array, rounded
 from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.studies import ARRIVED, sweep_rates
 from gradviz.viewmodel import rates
@@ -30,7 +30,7 @@ class SweepView(View):
     def _take_rate(self, point: Array) -> None:
         session = self.session
         if session.snapshot:
-            rate = float(f"{10 ** point[0]:.3g}")
+            rate = rounded(10 ** point[0])
             session.edit("change the rate", edits.with_rate(session.experiment, session.rate_group, rate))
 
     def draw(self, snapshot: Snapshot) -> None:
@@ -62,10 +62,10 @@ class SweepView(View):
             points = np.column_stack([x, lifted(values, log)])
             shapes: list[Shape] = [Stroke(points, colour, 1.8, name=title), Dots(points, colour, 4.5, halo=False)]
             now = np.log10(own.plan.base_rate(own.plan.updates))
-            shapes.append(Stroke(np.array([[now, rect.bottom], [now, rect.top]]), colour, 5, opacity=0.3, name="rate"))
+            shapes.append(Stroke(rect.upright(now), colour, 5, opacity=0.3, name="rate"))
             for row, mark in enumerate(rates.marks(own.trained)):
                 at, ink = np.log10(mark.rate), theme.alarm if mark.is_own else theme.muted
-                shapes.append(Stroke(np.array([[at, rect.bottom], [at, rect.top]]), ink, 1.2, True, name="limit"))
+                shapes.append(Stroke(rect.upright(at), ink, 1.2, True, name="limit"))
                 if (plot is self.loss_plot) == (row % 2 == 0):
                     shapes.append(
                         Label(

@@ -51,7 +51,7 @@ def test_a_lesson_is_built_saved_and_opened_again(app, tmp_path):
     first = {"Lesson title": "Rates", "Scene title": "Slow", "Text": r"Take $\eta = 0.04$.", "Task": "Play it."}
     answering(app, keys(app, ADD), writing(app, first))
     assert (app.window.headline.lesson.text(), app.window.headline.title.text()) == ("Rates", "Slow")
-    assert len(app.window.headline.sentence.paragraph.formulas) == 1
+    assert len(app.window.headline.narration.text.paragraph.formulas) == 1
     app.type_into("Rate η", "0.2")
     answering(app, keys(app, ADD), writing(app, {"Scene title": "Fast", "Text": "It jitters."}))
     hand_out(app, file_named(tmp_path / "rates.toml"))

@@ -93,7 +93,9 @@ def test_reset_brings_back_another_subject_and_the_views(lesson):
 
 def test_the_first_screen_offers_the_lessons_and_no_scene_buttons(app):
     bar = app.control("Lessons").parent()
-    assert not any(widget.isVisible() for widget in (bar.previous, bar.next, bar.reset, app.window.headline.task))
+    assert not any(
+        widget.isVisible() for widget in (bar.previous, bar.next, bar.reset, app.window.headline.narration.task)
+    )
     answering(app, keys(app, "PgDown"), escape)
 
 
@@ -124,14 +126,14 @@ def test_which_dollar_signs_hold_mathematics(text, found):
     ],
 )
 def test_broken_or_huge_mathematics_shows_as_it_was_written(lesson, tex):
-    paragraph = reword(lesson, f"See ${tex}$ and $x$.").sentence.paragraph
+    paragraph = reword(lesson, f"See ${tex}$ and $x$.").narration.text.paragraph
     assert f"${tex}$" in paragraph.words and len(paragraph.formulas) == 1
 
 
 def test_markup_is_only_text(lesson):
     markup = '<b>bold</b> &amp; <img src="none.png">'
     headline = reword(lesson, markup, markup, markup)
-    assert headline.sentence.paragraph.words == markup and markup in headline.task.paragraph.words
+    assert headline.narration.text.paragraph.words == markup and markup in headline.narration.task.paragraph.words
     assert headline.title.text() == markup and headline.title.textFormat().name == "PlainText"
     formula = typeset(r"\text{<image href='none.png'/>}")
     assert formula is None or "image" not in formula.svg
@@ -147,7 +149,7 @@ def test_mathematics_is_typeset_off_the_gui_thread(lesson, monkeypatch):
 @pytest.mark.parametrize("theme", THEMES)
 def test_mathematics_is_drawn_in_the_theme(lesson, theme):
     lesson.window.appearance.set_theme(theme)
-    box = reword(lesson, r"$\blacksquare\blacksquare\blacksquare$").sentence
+    box = reword(lesson, r"$\blacksquare\blacksquare\blacksquare$").narration.text
     assert (
         box.paragraph.formulas
         and lesson.count_pixels(
@@ -158,7 +160,7 @@ def test_mathematics_is_drawn_in_the_theme(lesson, theme):
 
 
 def test_a_long_text_scrolls_and_leaves_the_views_their_room(lesson):
-    box = reword(lesson, "Many words. " * 100_000).sentence
+    box = reword(lesson, "Many words. " * 100_000).narration.text
     assert box.verticalScrollBar().maximum() > 0 and lesson.window.board.height() >= 490
 
 
@@ -188,7 +190,7 @@ def test_fuzzed_words_never_break_the_window(open_app):
     for _ in range(120):
         text, task, title = ("".join(chance.choices(pieces, k=chance.randint(0, 40))) for _ in range(3))
         headline = reword(app, text, task, title)
-        typeset_count += len(headline.sentence.paragraph.formulas)
+        typeset_count += len(headline.narration.text.paragraph.formulas)
         assert not headline.grab().isNull() and not app.errors and not QApplication.activeModalWidget()
         assert app.window.size().toTuple() == (1280, 720) and headline.height() < 125
     assert typeset_count > 20

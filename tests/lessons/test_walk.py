@@ -57,10 +57,10 @@ def test_every_scene_by_page_down(app, name):
         if place:
             app.press("PgDown").arrive()
         app.press("End")
-        assert (headline.title.text(), headline.sentence.text()) == (scene.experiment.title, scene.text)
+        assert (headline.title.text(), headline.narration.text.text()) == (scene.experiment.title, scene.text)
         assert board.shown == scene.look.views and not app.errors
         assert app.playback.position == app.playback.length >= (scene.look.play_to or scene.look.cursor or 0)
-        for box in (headline.sentence, headline.task):
+        for box in (headline.narration.text, headline.narration.task):
             assert len(box.paragraph.formulas) == sum(bool(part.tex) for part in passages(box.text()))
             assert "$" not in box.paragraph.words and box.verticalScrollBar().maximum() == 0
         for view in map(app.view, board.shown):

@@ -266,3 +266,10 @@ def test_a_slider_that_goes_in_mid_drag_lets_go(app):
     slider.hide()
     app.let_go(slider, (60, 10))
     assert not (slider.isSliderDown() or app.settle().session.is_dragging)
+
+
+def test_the_table_stays_empty_on_an_empty_canvas(app):
+    app.choose(app.window.sidebar.data.subject, "Draw your own")
+    app.session.set_look(views=("data", "table"))
+    app.settle().type_into("A new row to predict", "1, 2")
+    assert app.view("table").rows.rowCount() == 0

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gradviz.app.headline import aim_of
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Data, Experiment
 from gradviz.engine.plan import Plan, plan_runs
@@ -39,12 +40,8 @@ def judge(experiment: Experiment) -> Verdict:
     if data.signal:
         summary = f"{problem.rows:,} samples go through a delay line of {data.signal.taps} taps."
         return Verdict(experiment, summary, (*data.table.notes, *problem.notes), classes, plans)
-    aim = f"predict {', '.join(dataset.target_names)}"
-    if problem.classes:
-        pair = len(problem.classes) == 2
-        aim = f"tell “{problem.classes[1]}” from “{problem.classes[0]}”" if pair else "tell the classes apart"
     features = f"{len(dataset.features):,} feature{'s' * (len(dataset.features) > 1)}"
-    summary = f"Uses {problem.rows:,} of {len(data.table.values):,} rows to {aim} by {features}."
+    summary = f"Uses {problem.rows:,} of {len(data.table.values):,} rows to {aim_of(problem)} by {features}."
     positive = problem.classes[1] if problem.classes and len(problem.classes) == 2 else None
     return Verdict(experiment, summary, problem.notes, classes, plans, positive)
 

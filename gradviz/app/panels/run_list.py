@@ -4,6 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from gradviz.engine import edits
+from gradviz.engine.arrays import rounded
 from gradviz.engine.errors import InputError
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having, icon
@@ -69,7 +70,7 @@ class RunList(QListWidget):
         """A copy of the selected run, at half its rate so that the two can be told apart."""
         session, plans = self.session, self.session.plans
         run = session.experiment.runs[session.selected_index]
-        rate = float(f"{plans[session.selected_index].rate / 2:.3g}") if plans else run.rate
+        rate = rounded(plans[session.selected_index].rate / 2) if plans else run.rate
         try:
             session.add_run(
                 "add a run", edits.with_new_run(session.experiment, run.but(name="", rate=rate, changes=(), repeats=1))

@@ -42,6 +42,14 @@ class Rect(NamedTuple):
             and other.top <= self.top
         )
 
+    def across(self, y: float) -> Array:
+        """The ends of a horizontal line."""
+        return np.array([[self.left, y], [self.right, y]], float)
+
+    def upright(self, x: float) -> Array:
+        """The ends of a vertical line."""
+        return np.array([[x, self.bottom], [x, self.top]], float)
+
     def scaled(self, factor: float) -> "Rect":
         return centred(self.centre, self.size * factor)
 
@@ -80,6 +88,11 @@ def bounding(points: Array, margin: float = 0.0) -> Rect:
     centre = low / 2 + high / 2
     size = np.where(high - low > 1e-12 * np.abs(centre), high - low, np.abs(centre))
     return centred(centre, np.where(size > 1e-290, size, 2.0) * (1 + 2 * margin))
+
+
+def extent(values: Array, margin: float = 0.0) -> tuple[float, float]:
+    """As `bounding`, along one axis."""
+    return bounding(np.column_stack([values, values]), margin)[:2]
 
 
 class Line(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gradviz.engine.arrays import Array
-from gradviz.engine.pictures.geometry import bounding
+from gradviz.engine.pictures.geometry import extent
 
 _DECADES = 16  # below which there is only rounding
 
@@ -18,5 +18,5 @@ def span_of(values: Array, log: bool, room_below: float = 0.06) -> tuple[float, 
     heights = lifted(values, log)
     if log and len(heights):
         heights = np.maximum(heights, heights.max() - _DECADES)
-    box = bounding(np.column_stack([heights, heights]))
-    return box.bottom - room_below * float(box.size[1]), box.top + 0.06 * float(box.size[1])
+    low, high = extent(heights)
+    return low - room_below * (high - low), high + 0.06 * (high - low)

@@ -64,13 +64,9 @@ class WeightSpace(View):
         pair[axis] = weight
         self.session.set_look(plane_weights=tuple(pair), frame=None)
 
-    @property
-    def _on_this_surface(self) -> list[Moment]:
-        return [moment for moment in self.session.moments if moment.problem is self.session.selected.problem]
-
     def draw(self, snapshot: Snapshot) -> None:
         session, stage, plot = self.session, snapshot.stage, self.plot
-        plane, own, moments = stage.plane, session.selected, self._on_this_surface
+        plane, own, moments = stage.plane, session.selected, self.session.moments_on_surface
         self._show_tools(own)
         if not np.array_equal(plane.axes, self._axes):  # type: ignore[arg-type]
             self._axes, plot.is_zoomed = plane.axes, False
@@ -198,14 +194,16 @@ class WeightSpace(View):
 
     def _free_corner(self, snapshot: Snapshot, rect: Rect) -> tuple[int, int]:
         """The one furthest from where the paths will go."""
-        weights = np.vstack([m.trained.trace.weights[:200:4] for m in [*self._on_this_surface, self.session.selected]])
+        weights = np.vstack(
+            [m.trained.trace.weights[:200:4] for m in [*self.session.moments_on_surface, self.session.selected]]
+        )
         shares = (np.clip(snapshot.stage.plane.project(weights), rect.low, rect.low + rect.size) - rect.low) / rect.size
         corners = ((1, 0), (0, 0), (0, 1), (1, 1))
         return max(corners, key=lambda c: min(0.42, nearest(shares, np.array([c[0], 1 - c[1]]))[1]))
 
     def _start_at(self, point: Array) -> Moment | None:
         assert self.session.snapshot
-        moments, plane = [self.session.selected, *self._on_this_surface], self.session.snapshot.stage.plane
+        moments, plane = [self.session.selected, *self.session.moments_on_surface], self.session.snapshot.stage.plane
         starts = plane.project(np.array([moment.plan.start for moment in moments]))
         place, distance = nearest(self.plot.pixels(starts), self.plot.pixels(point))
         return moments[place] if distance <= REACH * self.look_style.scale + 3 else None
@@ -222,7 +220,7 @@ class WeightSpace(View):
     def _seek(self, point: Array) -> None:
         """To the step of a path that was clicked."""
         snapshot, hits = self.session.snapshot, []
-        for moment in self._on_this_surface if snapshot else ():
+        for moment in self.session.moments_on_surface:
             assert snapshot
             place, distance = nearest(
                 self.plot.pixels(snapshot.stage.plane.project(moment.path.weights)), self.plot.pixels(point)
