@@ -8,6 +8,7 @@ from importlib.resources import files
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from gradviz.app import theme
 
@@ -41,6 +42,8 @@ class SharedInterpreter:
     def __enter__(self) -> None:
         self._turn = sys.getswitchinterval()
         sys.setswitchinterval(_TURN_SECONDS)
+        # After each product BLAS's threads spin for a tenth of a second, on the cores that the window needs.
+        self._blas = threadpool_limits(1, "blas")
         gc.disable()
         gc.freeze()
         self._ticks = 0
@@ -52,6 +55,7 @@ class SharedInterpreter:
         self._timer.stop()
         gc.unfreeze()
         gc.enable()
+        self._blas.restore_original_limits()
         sys.setswitchinterval(self._turn)
 
     def _collect(self) -> None:
