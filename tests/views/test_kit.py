@@ -1,13 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PySide6.QtGui import QImage, QPainter
 
 from gradviz import InputError
 from gradviz.engine.pictures.geometry import Line, Rect
 from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.numbers import number, read_numbers, round_ticks, typeset
+from gradviz.views.kit.painting import Brush
 from gradviz.views.kit.polylines import on_screen, segments
+from gradviz.views.kit.shapes import Label
+from gradviz.views.kit.style import Style
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
@@ -72,3 +78,16 @@ def test_a_line_parts_a_rectangle_in_two(angle, offset):
     assert area(line.side_in(rect)) + area(line.side_in(rect, -1)) == pytest.approx(3)
     assert np.all(line.side_in(rect) @ line.normal + offset >= -1e-12)
     np.testing.assert_allclose(line.segment_in(rect) @ line.normal, -offset, atol=1e-12)
+
+
+def test_a_label_that_dodges_leaves_the_earlier_one_whole(gui):
+    def red_pixels(*labels):
+        image = QImage(200, 100, QImage.Format.Format_RGB32)
+        image.fill("white")
+        with QPainter(image) as painter:
+            Brush(painter, Mapping(None, 200, 100), Style()).paint(labels)
+        _, green, red, _ = np.array(image.constBits()).reshape(-1, 4).T.astype(int)
+        return np.sum(red - green > 100)
+
+    first, second = (Label((100, 50), "LMS diverges", colour, backed=True) for colour in ("red", "black"))
+    assert red_pixels(first, replace(second, dodges=True)) == red_pixels(first) > red_pixels(first, second)

@@ -99,3 +99,12 @@ def test_the_energy_ratio_stays_under_one_and_updates_grow_with_the_inputs(open_
     assert ordinary.max() <= 1 and 0.9 < worst.max() <= 1 and "holds" in app.view("robustness").caption.text()
     inputs, updates = app.drawn("dimensions", "measured").points.T
     assert np.corrcoef(inputs, updates)[0, 1] > 0.99
+
+
+def test_a_page_stays_where_it_was_scrolled_to_while_its_figures_change(app):
+    app.session.set_look(views=("weights", "data", "curve", "theory"))
+    page = app.settle().view("theory").page
+    bar, before = page.verticalScrollBar(), page.toPlainText()
+    bar.setValue(bottom := bar.maximum())
+    app.press("End")
+    assert page.toPlainText() != before and bar.value() == bottom > 0

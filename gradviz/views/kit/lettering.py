@@ -43,9 +43,13 @@ class Lettering:
         box = QRectF(x, y, width, height)
         if shape.yields and any(map(box.intersects, self._taken)):
             return
+        if shape.dodges:
+            spots = (box.translated(0, lines * height / 2) for lines in sorted(range(-8, 9), key=abs))
+            in_sight = (spot for spot in spots if spot.top() >= 0 and spot.bottom() <= depth)
+            box = next((spot for spot in in_sight if not any(map(spot.intersects, self._taken))), box)
         self._take(box, shape.backed)
         self.painter.setFont(sized_font(pixels, shape.bold))
-        self._write(text, shape.colour, x + 2, y + ascent)
+        self._write(text, shape.colour, x + 2, box.top() + ascent)
 
     def key(self, shape: Key) -> None:
         scale, pixels = self.style.scale, round(0.92 * self.style.em)

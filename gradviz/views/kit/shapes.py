@@ -69,6 +69,7 @@ class Label(Shape):
     bold: bool = False
     backed: bool = False  # by a patch of paper
     yields: bool = False  # left out where it would cover an earlier label
+    dodges: bool = False  # moved up or down from one instead
 
 
 @dataclass(slots=True)

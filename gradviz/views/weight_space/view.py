@@ -27,6 +27,14 @@ from gradviz.views.weight_space.overlays import Overlays
 _PLANES = {"weights": "two weights", "eigenvectors": "eigenvectors", "path": "path directions"}
 
 
+def _way_out(path: Array, rect: Rect) -> Array:
+    """A path's last point in sight, and where it then crosses the edge. Nothing if it ends in sight."""
+    inside = np.empty(0, int) if rect.contains(path[-1]) else np.flatnonzero(rect.contains(path))
+    if not len(inside):
+        return np.empty((0, 2))
+    return np.array([path[inside[-1]], rect.scaled(0.97).exit(*path[inside[-1] : inside[-1] + 2])])
+
+
 class WeightSpace(View):
     name = "weights"
 
@@ -51,6 +59,7 @@ class WeightSpace(View):
         self.plot.clicked.connect(self._seek)
         self.plot.hovered.connect(self._hover)
         self._axes: Array | None = None
+        self._corner: tuple[object, tuple[int, int]] = (None, (1, 0))  # of the key, and what it was chosen for
         self._pair = (0, 1)  # the weights that the two choices show
 
     def _switch(self, icon: str, tip: str, field: str) -> IconButton:
@@ -164,13 +173,14 @@ class WeightSpace(View):
                 shapes.append(Dots(points[moment.path.until(change.at) - 1], colour, 13, "d", name="fork"))
         if moment.history.updates <= 60:
             shapes.append(Dots(points, colour, 5.5, halo=False))
-        if not rect.contains(points[-1]) and not self.plot.is_zoomed:
-            inside = np.flatnonzero(rect.contains(points))
+        if not self.plot.is_zoomed and len(way_out := _way_out(points, rect)):
             word = "diverges" if moment.history.status == "diverged" else "leaves"
-            edge = rect.scaled(0.97).exit(*points[inside[-1] : inside[-1] + 2]) if len(inside) else None
-            if edge is not None:
-                shapes.append(Arrow(np.array([points[inside[-1]], edge]), colour, 2.6, name="exit"))
-                shapes.append(Label(edge, f"{moment.name} {word}", colour, (0.5, 1), (0, -10), bold=True, backed=True))
+            shapes += [
+                Arrow(way_out, colour, 2.6, name="exit"),
+                Label(
+                    way_out[1], f"{moment.name} {word}", colour, (0.5, 1), (0, -10), bold=True, backed=True, dodges=True
+                ),
+            ]
         return shapes
 
     def _landmarks(self, snapshot: Snapshot, moments: list[Moment]) -> list[Shape]:
@@ -193,13 +203,16 @@ class WeightSpace(View):
         return shapes
 
     def _free_corner(self, snapshot: Snapshot, rect: Rect) -> tuple[int, int]:
-        """The one furthest from where the paths will go."""
-        weights = np.vstack(
-            [m.trained.trace.weights[:200:4] for m in [*self.session.moments_on_surface, self.session.selected]]
-        )
-        shares = (np.clip(snapshot.stage.plane.project(weights), rect.low, rect.low + rect.size) - rect.low) / rect.size
-        corners = ((1, 0), (0, 0), (0, 1), (1, 1))
-        return max(corners, key=lambda c: min(0.42, nearest(shares, np.array([c[0], 1 - c[1]]))[1]))
+        """The one furthest from where the paths will go, and from where they will leave."""
+        if self._corner[0] != (snapshot, rect):
+            moments = [*self.session.moments_on_surface, self.session.selected]
+            paths = [snapshot.stage.plane.project(moment.trained.trace.weights) for moment in moments]
+            points = np.vstack([part for path in paths for part in (path[:200:4], _way_out(path, rect))])
+            shares = (points[rect.contains(points)] - rect.low) / rect.size
+            corners = ((1, 0), (0, 0), (0, 1), (1, 1))
+            best = max(corners, key=lambda c: min(0.42, nearest(shares, np.array([c[0], 1 - c[1]]))[1]))
+            self._corner = (snapshot, rect), best
+        return self._corner[1]
 
     def _start_at(self, point: Array) -> Moment | None:
         assert self.session.snapshot
