@@ -32,6 +32,7 @@ class Slider(QSlider):
         having(self, accessibleName=name, maximum=_STEPS, singleStep=100, pageStep=1000)
         self.look_style, self.colour = Style(), ""
         self.setFixedHeight(_HEIGHT)
+        self.setMinimumWidth(8 * _EDGE)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.actionTriggered.connect(
             lambda: None if self.isSliderDown() else self.chosen.emit(self.sliderPosition() / _STEPS)

@@ -273,3 +273,17 @@ def test_the_table_stays_empty_on_an_empty_canvas(app):
     app.session.set_look(views=("data", "table"))
     app.settle().type_into("A new row to predict", "1, 2")
     assert app.view("table").rows.rowCount() == 0
+
+
+def test_the_timeline_can_be_dragged_in_the_narrowest_window(app):
+    app.window.resize(100, 720)
+    timeline = app.settle().control("Timeline")
+    app.drag(timeline, (timeline.x_of(0.1), 10), (timeline.x_of(0.5), 10))
+    assert app.playback.position == pytest.approx(250, abs=10)
+
+
+def test_each_model_draws_its_own_boundary_on_shared_points(open_app):
+    runs = (Run(), Run(model=Model(bias=False)))
+    app = open_app(Experiment(Data(generate=Generated("overlapping"), scale="minmax"), runs=runs)).press("End")
+    for index, run in enumerate(gradviz.train(app.session.experiment)):
+        np.testing.assert_allclose(run.predict(app.drawn("data", f"boundary {index}").points), [0, 0], atol=1e-9)

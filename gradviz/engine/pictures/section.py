@@ -47,7 +47,7 @@ class Section:
     that are. Held at its mean instead, it would put the boundary far from the points that it divides."""
 
     def __init__(self, problem: Problem, features: tuple[int, int] | None) -> None:
-        self.problem, dataset = problem, problem.dataset
+        dataset = problem.dataset
         count, every = len(dataset.features), slice(None, None, 1 + problem.rows // _FITTED_ROWS)
         self.is_map = problem.classes is not None and count > 1  # rather than a graph of the target
         even, self._means, sizes = _evened(dataset.inputs[every])
@@ -69,6 +69,12 @@ class Section:
         self.names = (names[on_axes[0]], names[on_axes[1] if self.is_map else -1])
         self.held = [name for i, name in enumerate(names[:-1]) if i not in self.features]
         self._coding = problem.coding
+        self._take(problem)
+
+    def _take(self, problem: Problem) -> None:
+        """All that depends on the model."""
+        self.problem = problem
+        self._inputs_at_origin = self.inputs_at(np.zeros((1, 2)))[0]
         self._last_regions: tuple[object, Regions] | None = None
 
     def of(self, problem: Problem) -> "Section":
@@ -76,7 +82,7 @@ class Section:
         if problem is self.problem:
             return self
         other = copy.copy(self)
-        other.problem, other._last_regions = problem, None
+        other._take(problem)
         return other
 
     @cached_property
@@ -99,10 +105,6 @@ class Section:
 
     def inputs_at(self, points: Array) -> Array:
         return self.problem.scaler.apply(self.rows_at(points))
-
-    @cached_property
-    def _inputs_at_origin(self) -> Array:
-        return self.inputs_at(np.zeros((1, 2)))[0]
 
     @property
     def _level(self) -> float:
