@@ -18,6 +18,7 @@ from gradviz.engine.experiment import Data, Experiment
 from gradviz.engine.pictures.mesh import Camera
 from gradviz.engine.result import train
 from gradviz.engine.table import Column, Table
+from gradviz.files.documents import open_document
 from gradviz.files.tables import parse_table, read_table
 from gradviz.views.kit.style import Style
 from tests.dialogs import Button, answering, button, enter, file_named, keys, menu_entries, pick
@@ -176,3 +177,15 @@ def test_a_filters_error_is_the_cleaned_sound(open_app, tmp_path):
     noisy = app.session.selected.problem.targets
     assert error.sample_rate == 11025 and output.values + error.values == pytest.approx(noisy, abs=1e-4)
     assert np.std((error.values[:, 0] - tone)[-2000:]) < 0.5 * np.std(noisy[:, 0] - tone)
+
+
+def test_a_table_is_of_what_was_on_show_when_it_was_asked_for(app, tmp_path):
+    asked_of = app.session.experiment
+
+    def answer_once_another_has_opened(dialog):
+        app.session.editor.open(open_document("lesson:parabola"))
+        file_named(tmp_path / "weights")(dialog)
+
+    answering(app, app.window.commands["export weights"].trigger, answer_once_another_has_opened)
+    rows = list(csv.reader((tmp_path / "weights.csv").read_text("utf-8-sig").splitlines()))
+    assert [float(row[2]) for row in rows[1:]] == [w for run in train(asked_of) for w in run.weights]

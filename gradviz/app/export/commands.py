@@ -103,9 +103,9 @@ class Exporter(QObject):
         )
 
     def _export_result(self, what: str, suffix: str, write: Callable[[Result, Path, Progress], None]) -> None:
+        session = self._session  # read before the dialog, behind which another file may finish opening
+        result = partial(_result, session.experiment, session.snapshot if session.plans else None)
         if path := self._destination(what, suffix):
-            session = self._session
-            result = partial(_result, session.experiment, session.snapshot if session.plans else None)
             self._window.tasks.run(
                 f"Exporting {path.name}",
                 lambda progress: write(result(progress), path, progress),
