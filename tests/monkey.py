@@ -11,6 +11,7 @@ import os
 import random
 import shutil
 import sys
+import tempfile
 import time
 import warnings
 from pathlib import Path
@@ -251,8 +252,18 @@ class Monkey:
             for picture in view.pictures:
                 picture.sheet.clear()
             view.refresh()
-            assert before == [picture.grab().toImage() for picture in view.pictures], f"{view.name} is stale"
+            after = [picture.grab().toImage() for picture in view.pictures]
+            assert before == after, f"{view.name} is stale: see {kept(before, after)}"
         self.done["checked"] += 1
+
+
+def kept(before, after):
+    """A folder that outlasts the run, with the pictures that differ."""
+    folder = Path(tempfile.mkdtemp(prefix="stale-"))
+    for place, pair in enumerate(zip(before, after, strict=True)):
+        for name, image in zip(("shown", "fresh"), pair, strict=True):
+            image.save(str(folder / f"{place} {name}.png"))
+    return folder
 
 
 def main():

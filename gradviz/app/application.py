@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import time
 from importlib.resources import files
 
 from PySide6.QtCore import QTimer
@@ -15,7 +16,8 @@ from gradviz.app import theme
 os.environ.setdefault("PYQTGRAPH_QT_LIB", "PySide6")  # pyqtgraph and qtawesome would each take PyQt if it is installed
 os.environ.setdefault("QT_API", "pyside6")
 
-_CROWD = 30_000  # objects, which take some 10 ms to look through
+_FLOOD = 30_000  # objects
+_LONG_COLLECTION = 0.02  # seconds
 _TURN_SECONDS = 0.0002  # that a busy worker may keep the GIL; a frame hands it over hundreds of times
 
 
@@ -61,9 +63,10 @@ class SharedInterpreter:
     def _collect(self) -> None:
         # A flood of objects is an import or a compilation. They live on, and looking through them would
         # stall the window, so they are set aside. So is a crowd that has gathered slowly.
-        if gc.get_count()[0] > _CROWD:
+        if gc.get_count()[0] > _FLOOD:
             gc.freeze()
         self._ticks += 1
+        began = time.thread_time()
         gc.collect(1 if self._ticks % 20 else 2)
-        if len(gc.get_objects(2)) > _CROWD:
+        if time.thread_time() - began > _LONG_COLLECTION:
             gc.freeze()
