@@ -60,7 +60,7 @@ class Ensemble:
         done, states = int(self.kept_updates[index]), np.concatenate([group[index] for group in self.kept_states])
         if update == done:
             return states[:, 0]
-        clouds = []
+        states, clouds = np.pad(states, ((0, 0), (0, self.plan.cells - states.shape[1]), (0, 0))), []
         for first, walker in _walkers(self.plan, states, done, 0):
             endings = self.endings[first : first + len(walker.states)]
             walker.endings[:] = np.where(endings[:, 1:] <= done, endings, 0)
@@ -103,6 +103,11 @@ def _tally(records: Array, share: float, weights: Array, total: Array) -> None:
             total[mark, i] += part
 
 
+def _cells_to_keep(plan: Plan) -> int:
+    """Plain descent goes on from its weights alone."""
+    return 1 if plan.rule_name == "descent" and not (plan.momentum or plan.min_change) else plan.cells
+
+
 def _marks(plan: Plan) -> Array:
     affordable = _MEASURING_WORK / (plan.repeats * plan.problem.loss_cost)
     room = _KEPT_BYTES / (8 * LANES * plan.cells * plan.problem.size)
@@ -112,7 +117,8 @@ def _marks(plan: Plan) -> Array:
 def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
     """The share of the work done, again and again, and at last the ensemble."""
     marks, size, repeats = _marks(plan), plan.problem.size, plan.repeats
-    state_bytes = 8 * plan.cells * size
+    cells = _cells_to_keep(plan)
+    state_bytes = 8 * cells * size
     keep_every = math.ceil(len(marks) / max(1, _KEPT_BYTES // (repeats * state_bytes)))
     kept: dict[int, Array] = {}
     losses, endings = np.empty((len(marks), repeats)), np.empty((repeats, 2), np.int64)
@@ -126,7 +132,7 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
             own, count = slice(first, first + len(walker.states)), len(walker.states)
             chunk, parts = max(1, int(2 * CHUNK_WORK / (count * plan.update_cost))), []
             for start, stop in pairwise([-1, *range(chunk, plan.updates, chunk), plan.updates]):
-                parts.append(walker.walk(stop, marks[(marks > start) & (marks <= stop)], plan.cells))
+                parts.append(walker.walk(stop, marks[(marks > start) & (marks <= stop)], cells))
                 yield None
             records = parts[0] if len(parts) == 1 else np.concatenate(parts)
             if walker.endings.any():
