@@ -84,6 +84,7 @@ class Transport(QWidget):
         for push, name in ((self.branch, "branch"), (self.further, "further")):
             push.setToolTip(commands[name].toolTip())
             push.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            push.setMinimumWidth(60)  # on a screen 800 pixels wide they give way to the timeline
             push.clicked.connect(commands[name].trigger)
             row.addSpacing(4)
             row.addWidget(push)
