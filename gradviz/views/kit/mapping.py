@@ -23,7 +23,7 @@ class Mapping:
         left, top, across, down = self._plain
         return (float(x) - left) * across, (float(y) - top) * down
 
-    def to_pixels(self, points: Array | tuple[float, float]) -> Array:
+    def to_pixels(self, points: Array) -> Array:
         if np.fmax.reduce(np.abs(points), None, initial=0.0) < self._near:
             return (points - self._corner) * self._scale if self.rect else np.array(points, float)
         with np.errstate(over="ignore", invalid="ignore"):
