@@ -47,7 +47,7 @@ class Driver:
     def ready(self):
         self.window.activateWindow()
         self.wait(self.window.isActiveWindow)
-        self.wait(lambda: self.session.snapshot or self.session.is_blank or self.errors)
+        self.wait(lambda: self.session.snapshot or self.session.upkeep.is_blank or self.errors)
         if not self._playing:
             self.playback.seek(0)
         return self if self.playback.is_playing else self.settle()

@@ -237,7 +237,7 @@ class Monkey:
         session.ghost.hold(None)
         app.settle().playback.pause()
         if app.settle().session.snapshot is None:
-            assert session.is_blank or app.errors
+            assert session.upkeep.is_blank or app.errors
             return
         assert session.snapshot.experiment == session.experiment
         own = session.selected

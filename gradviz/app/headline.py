@@ -5,7 +5,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QMenu, QToolButton, QVBoxLayout, QWidget
 
 from gradviz.app.lessons.narration import Narration
-from gradviz.app.lessons.scene_bar import is_lesson
 from gradviz.engine.problem import Problem
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having
@@ -111,7 +110,7 @@ class Headline(QWidget):
 
     def sync(self) -> None:
         document, place = self.session.editor.state
-        in_lesson = is_lesson(document)
+        in_lesson = document.is_lesson
         untitled = "Untitled scene" if in_lesson else "Untitled experiment"
         self._titles.set_texts(self.session.experiment.title or untitled, document.lesson or "")
         words = [(scene.text, scene.task if self._is_live else "") for scene in document.scenes]

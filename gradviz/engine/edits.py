@@ -94,8 +94,8 @@ def trained_further(experiment: Experiment, plans: Sequence[Plan]) -> Experiment
     return experiment.but(runs=tuple(map(_lasting, experiment.runs, plans, longer)))
 
 
-def held_still(experiment: Experiment, plans: Sequence[Plan], hold_scaling: bool) -> Experiment:
-    """For a drag: what would follow from the data stays as it was in `plans`."""
+def held_still(experiment: Experiment, before: Experiment, plans: Sequence[Plan]) -> Experiment:
+    """For a drag that began at `before`: what would follow from the data stays as it was in its `plans`."""
     runs = tuple(
         (run if run.epochs is not None else run.but(updates=plan.updates)).but(
             rate=plan.rate if run.rate == "auto" else run.rate, start=run.start or plan.start
@@ -103,7 +103,7 @@ def held_still(experiment: Experiment, plans: Sequence[Plan], hold_scaling: bool
         for run, plan in zip(experiment.runs, plans, strict=True)
     )
     data = experiment.data
-    if hold_scaling and data and scale_in_use(data) in ("standardize", "minmax"):
+    if data and data.table and data != before.data and scale_in_use(data) in ("standardize", "minmax"):
         scaler = max((plan.problem.scaler for plan in plans), key=lambda scaler: scaler.bias)
         data = data.but(scale=Scaling(tuple(scaler.centre.tolist()), tuple(scaler.spread.tolist())))
     return experiment.but(runs=runs, data=data)

@@ -36,6 +36,11 @@ class Look(Value, frozen=True):
         if self.frame and not (self.frame[0] < self.frame[1] and self.frame[2] < self.frame[3]):
             raise ValueError("frame is [left, right, bottom, top], with left below right and bottom below top")
 
+    @property
+    def plays(self) -> bool:
+        """On opening, rather than standing at its cursor."""
+        return self.cursor is None or self.play_to is not None
+
 
 class Scene(Value, frozen=True):
     experiment: Experiment
@@ -50,6 +55,10 @@ class Document(Value, frozen=True):
     scenes: tuple[Scene, ...]
     lesson: str | None = None  # the lesson's title
     summary: str = ""
+
+    @property
+    def is_lesson(self) -> bool:
+        return self.lesson is not None or len(self.scenes) > 1
 
     def scene(self, number: int) -> Scene:
         """Counting from 1."""

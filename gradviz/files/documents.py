@@ -56,10 +56,7 @@ def save_document(document: Document, path: str | Path) -> None:
         scenes = [_scene_content(scene, path.stem, beside) for scene in document.scenes]
         content = {"format": FORMAT, **msgspec.to_builtins(document.but(scenes=()))}
         del content["scenes"]
-        if document.lesson is None and len(scenes) == 1:
-            content |= scenes[0]
-        else:
-            content["scene"] = scenes
+        content |= {"scene": scenes} if document.is_lesson else scenes[0]
         text = format_toml(content).encode(errors="replace")
         limits.check("bytes", len(text), DOCUMENT_BYTES)
     with atomic_path(path) as temporary:

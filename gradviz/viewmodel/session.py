@@ -1,23 +1,20 @@
-"""The Qt model: it owns the experiment, keeps a snapshot of it up to date, and tells the views."""
+"""The Qt model: it owns the experiment and the cursor, takes the user's changes, and tells the views."""
 
 import logging
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gradviz.engine import drift, edits
 from gradviz.engine.arrays import Array
-from gradviz.engine.dataset import NoRowsError
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Experiment
 from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.plan import Plan
 from gradviz.files.document import Document, Look, Scene
 from gradviz.viewmodel.derived import Derived
-from gradviz.viewmodel.develop import develop
 from gradviz.viewmodel.editor import Editor
 from gradviz.viewmodel.ghost import Ghost
 from gradviz.viewmodel.moment import Moment
@@ -25,6 +22,7 @@ from gradviz.viewmodel.playback import Playback
 from gradviz.viewmodel.repertoire import views_for
 from gradviz.viewmodel.snapshot import Request, Snapshot
 from gradviz.viewmodel.staging import is_sliced_at_cursor
+from gradviz.viewmodel.upkeep import Upkeep
 from gradviz.viewmodel.worker import Worker
 
 _log = logging.getLogger("gradviz")
@@ -39,11 +37,9 @@ class Session(QObject):
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.editor, self.playback = Editor(self, document), Playback(self)
-        self._trainer, self._helper = Worker(self), Worker(self)
+        self.upkeep, self._helper = Upkeep(self, lambda: self.experiment), Worker(self)
         self.derived = Derived(self, self._helper, self.report)
         self.look = Look()
-        self.snapshot: Snapshot | None = None
-        self.is_blank = False  # the table has no rows yet
         self.probe: Array | None = None  # weights under the mouse
         self.revealed: tuple[Plan, int] | None = None  # the quiz question whose answer is on show
         self.scenes_entered = 0  # views start afresh when this changes
@@ -53,13 +49,13 @@ class Session(QObject):
         self._dragged: Experiment | None = None
         self._drag_plans: tuple[Plan, ...] = ()
         self._viewport: dict[str, Any] = {"aspect": 1.5, "window": None, "span": None}
-        self._request: Request | None = None
-        self._accepted: Experiment | None = None  # what the snapshot is of
         self._last_good: Experiment | None = None  # to go back to, should an edit prove impossible
-        self._is_new_scene, self._is_closed = True, False
+        self._is_closed = False
         self._moments: dict[int, Moment] = {}
         self._redraw_timer = QTimer(self, singleShot=True, interval=0)
         self._redraw_timer.timeout.connect(self.redraw)
+        self.upkeep.arrived.connect(self._arrived)
+        self.upkeep.refused.connect(self._refused)
         self.ghost.faded.connect(self.schedule_redraw)
         self.editor.scene_entered.connect(self._enter_scene)
         self.editor.changed.connect(self._settings_changed)
@@ -72,7 +68,7 @@ class Session(QObject):
     def close(self) -> None:
         """Stops every timer and thread. Safe to call twice."""
         self.playback.pause()
-        for worker in (self._trainer, self._helper):
+        for worker in (self.upkeep.worker, self._helper):
             worker.stop()
         self.ghost.hold(None)
         self._redraw_timer.stop()
@@ -85,6 +81,10 @@ class Session(QObject):
         return self._dragged or self.editor.scene.experiment
 
     @property
+    def snapshot(self) -> Snapshot | None:
+        return self.upkeep.snapshot
+
+    @property
     def selected_index(self) -> int:
         return min(self.look.selected, len(self.experiment.runs) - 1)
 
@@ -93,36 +93,30 @@ class Session(QObject):
         """The current experiment's, unless they are still to come."""
         if self._dragged:
             return self._drag_plans or None
-        return self.snapshot.plans if self.snapshot and self.is_up_to_date else None
+        return self.snapshot.plans if self.snapshot and self.upkeep.is_up_to_date else None
 
     @property
     def rate_group(self) -> list[int]:
         """The runs whose rate moves with the selected one's."""
+        return self._linked_to(self.selected_index)
+
+    def _linked_to(self, index: int) -> list[int]:
         settled = self.editor.scene.experiment  # a drag that passes another run's rate must not pick it up
-        return edits.sharing_rate(settled, self.selected_index) if self.links_rates else [self.selected_index]
+        return edits.sharing_rate(settled, index) if self.links_rates else [index]
 
     @property
     def views(self) -> tuple[str, ...]:
         return views_for(self.experiment, self.look, self.snapshot, self.solo)
 
     @property
-    def is_training(self) -> bool:
-        return not self._trainer.is_idle
-
-    @property
-    def is_up_to_date(self) -> bool:
-        """Whether what is on show is of the current experiment."""
-        return self._accepted is self.experiment
-
-    @property
     def is_awaited(self) -> bool:
         """Whether the first picture of the current experiment is still to come."""
-        return not self.is_up_to_date and self.is_training
+        return not (self.upkeep.is_up_to_date or self.upkeep.worker.is_idle)
 
     @property
     def is_settled(self) -> bool:
         """Whether the views show the final picture."""
-        return self._trainer.is_idle and self._helper.is_idle and not self._redraw_timer.isActive()
+        return self.upkeep.worker.is_idle and self._helper.is_idle and not self._redraw_timer.isActive()
 
     def updates_per_unit(self, plan: Plan) -> int:
         return plan.per_epoch if self.look.align == "epochs" else 1
@@ -179,7 +173,7 @@ class Session(QObject):
 
     def replace_scene(self, label: str, experiment: Experiment) -> None:
         """Another subject altogether, played from its start."""
-        scene = self.editor.scene if self.editor.document.lesson else Scene(experiment)
+        scene = self.editor.scene if self.editor.document.is_lesson else Scene(experiment)
         look = Look(log=self.look.log, align=self.look.align)
         self.editor.commit_scene(label, scene.but(experiment=experiment, look=look), enter=True)
 
@@ -191,10 +185,8 @@ class Session(QObject):
     def take_advice(self, index: int) -> None:
         advice = self.snapshot.runs[index].advice if self.snapshot and self.plans else None
         if advice:
-            # Partners that share a rate take the safe one together.
-            shares = self.links_rates and set(advice.changes) == {"rate"}
             experiment = self.experiment
-            for each in edits.sharing_rate(experiment, index) if shares else [index]:
+            for each in self._linked_to(index) if set(advice.changes) == {"rate"} else [index]:
                 experiment = experiment.with_run(each, **advice.changes)
             self.edit(advice.offer.lower(), experiment)
 
@@ -261,21 +253,19 @@ class Session(QObject):
             self._redraw_timer.start()
 
     def report(self, error: Exception) -> None:
-        if not isinstance(error, InputError):
+        if isinstance(error, InputError):
+            self.failed.emit(str(error))
+        else:
             _log.error("unexpected error", exc_info=error)
-        known = isinstance(error, InputError)
-        self.failed.emit(
-            str(error) if known else f"Something went wrong ({type(error).__name__}: {error}). Your work is safe."
-        )
+            self.failed.emit(f"Something went wrong ({type(error).__name__}: {error}). Your work is safe.")
 
-    # Keeping the snapshot up to date
+    # Following the editor, the cursor and the worker
 
     def _enter_scene(self) -> None:
         self.look, self.solo, self._dragged, self.probe = self.editor.scene.look, None, None, None
         self.ghost.hold(None)
         self._viewport |= {"window": None, "span": None}
-        self._is_new_scene, self._request = True, None
-        self._trainer.cancel("snapshot")
+        self.upkeep.begin_scene()
         self.derived.forget()
         self.playback.pause()
 
@@ -287,10 +277,7 @@ class Session(QObject):
 
     def _cursor_moved(self) -> None:
         self._moments = {}
-        asked = self._request
-        if self._surface_follows_cursor:
-            self._ask()
-        if self._request is asked:  # otherwise the new surface brings the redraw
+        if not (self._surface_follows_cursor and self._ask()):  # a new surface brings its own redraw
             self.schedule_redraw()
 
     @property
@@ -298,71 +285,55 @@ class Session(QObject):
         problem = self.snapshot.plans[self.snapshot.selected].problem if self.snapshot else None
         return problem is not None and (drift.is_moving(problem) or is_sliced_at_cursor(problem, self.look))
 
-    def _ask(self) -> None:
-        source = experiment = self.experiment
-        is_dragging, follows = self._dragged is not None, self._surface_follows_cursor and not self._is_new_scene
-        if is_dragging and len(self._drag_plans) == len(experiment.runs):
-            moves_points = bool(
-                experiment.data and experiment.data.table and experiment.data != self.editor.scene.experiment.data
-            )
-            experiment = edits.held_still(experiment, self._drag_plans, moves_points)
+    def _ask(self) -> bool:
+        experiment, is_new_scene = self.experiment, self.upkeep.is_new_scene
+        follows = self._surface_follows_cursor and not is_new_scene
+        if self._dragged and len(self._drag_plans) == len(experiment.runs):
+            experiment = edits.held_still(experiment, self.editor.scene.experiment, self._drag_plans)
         request = Request(
             experiment=experiment,
             look=self.look,
             views=frozenset(self.views),
             update=self.selected.update if follows else 0,
-            dragging=is_dragging,
-            hurried=is_dragging or (follows and self.playback.is_playing),
-            keep_frame=not self._is_new_scene,
+            dragging=self.is_dragging,
+            hurried=self.is_dragging or (follows and self.playback.is_playing),
+            keep_frame=not is_new_scene,
             **self._viewport,
         )
-        if source == self._accepted and not self._is_new_scene:
-            self._accepted = source
-        if self._request is None or request != replace(self._request, keep_frame=request.keep_frame):
-            self._request = request
-            self._trainer.submit(
-                "snapshot",
-                self._developed(request),
-                lambda snapshot: self._arrived(snapshot, source),
-                lambda error: self._refused(error, source),
-            )
+        return self.upkeep.ask(request)
 
-    def _developed(self, request: Request) -> Iterator[Snapshot | None]:
-        yield from develop(request, self.snapshot)  # read on the worker, when the job begins
-
-    def _arrived(self, snapshot: Snapshot | None, source: Experiment) -> None:
-        before, accepted = self.snapshot, self._accepted
-        self.snapshot, self.is_blank, self._moments = snapshot, snapshot is None, {}
-        self._accepted = self.experiment if source == self.experiment else source
-        if source == self.editor.scene.experiment:
+    def _arrived(self, is_only_scenery: bool) -> None:
+        self._moments = {}
+        if self.upkeep.source == self.editor.scene.experiment:
             self._last_good = self.editor.scene.experiment
-        same_runs = before and snapshot and (before.runs, before.selected) == (snapshot.runs, snapshot.selected)
         self.schedule_redraw()
-        if same_runs and accepted is self._accepted and not self._is_new_scene:  # only the scenery is new
+        if is_only_scenery:
             return
+        if self.upkeep.is_blank:
+            self.playback.pause()
         self._measure_timeline()
-        if self._is_new_scene:
-            self._is_new_scene = False
-            self.scenes_entered += 1
-            self.playback.cue(self.look.cursor or 0.0)
-            if snapshot and (self.look.cursor is None or self.look.play_to is not None):
-                self.playback.resume(math.inf if self.look.play_to is None else self.look.play_to)
-            elif not snapshot:
-                self.playback.cue(math.inf)  # drawn points show their outcome at once
+        if self.upkeep.is_new_scene:
+            self.upkeep.is_new_scene = False
+            self._open_scene()
         self._settings_changed()
 
+    def _open_scene(self) -> None:
+        self.scenes_entered += 1
+        self.playback.cue(self.look.cursor or 0.0)
+        if self.upkeep.is_blank:
+            self.playback.cue(math.inf)  # drawn points show their outcome at once
+        elif self.look.plays:
+            self.playback.resume(math.inf if self.look.play_to is None else self.look.play_to)
+
     def _refused(self, error: Exception, source: Experiment) -> None:
-        if isinstance(error, NoRowsError):
-            self.playback.pause()
-            self._arrived(None, source)
-            return
         self.report(error)
-        if source != self.experiment or self._dragged or self.is_up_to_date:
+        if source != self.experiment or self._dragged or self.upkeep.is_up_to_date:
             return
         if not (self._last_good and self.editor.retract_to(self._last_good)):
             # There is no edit to take back, as in a faulty scene. Another experiment's picture would mislead.
             self.playback.pause()
-            self.snapshot, self.is_blank, self._accepted, self._moments = None, False, None, {}
+            self.upkeep.discard()
+            self._moments = {}
             self._measure_timeline()
             self.settings_changed.emit()
             self.schedule_redraw()

@@ -114,7 +114,7 @@ def test_points_are_added_and_sprayed_on_an_empty_canvas(app):
     app.choose(app.window.sidebar.data.subject, "Draw your own")
     view = app.view("data")
     plot, canvas = view.plot, view.plot.viewport()
-    assert app.session.is_blank
+    assert app.session.upkeep.is_blank
     place = view.geometry()
     app.click(canvas, plot.pixels(np.array([-2.0, 1.0])))
     assert view.geometry() == place
@@ -125,7 +125,7 @@ def test_points_are_added_and_sprayed_on_an_empty_canvas(app):
     assert problem.labels.tolist() == [0] + [1] * (problem.rows - 1) and problem.rows > 10
     assert not len(app.press("End").drawn("data", "mistakes").points)
     assert app.press("Ctrl+Z").session.selected.problem.rows == 1
-    assert app.press("Ctrl+Z").session.is_blank and not app.errors
+    assert app.press("Ctrl+Z").session.upkeep.is_blank and not app.errors
 
 
 def test_one_samples_step_is_perpendicular_to_its_zero_error_line(app):

@@ -30,7 +30,7 @@ class Likeness(OffscreenStage):
         scene = scene.but(look=scene.look.but(views=names))
         super().__init__(scene, size, board.look_style.theme, room_of(board, view), titled=view is None)
         self.position = live.playback.position
-        self.session.snapshot = live.snapshot  # so that nothing is trained again
+        self.session.upkeep.snapshot = live.snapshot  # so that nothing is trained again
         self.session.revealed = live.revealed
         self.board.layouts = deepcopy(board.layouts)
         views = [board.views[name] for name in names]

@@ -35,7 +35,7 @@ class Files(QObject):
     def content(self) -> Document:
         """What a save writes: an experiment with its cursor and view, or a lesson as it is."""
         document = self._editor.document
-        if document.lesson is not None or len(document.scenes) > 1:
+        if document.is_lesson:
             return document
         return document.but(scenes=(self._session.current_scene(),))
 

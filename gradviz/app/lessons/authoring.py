@@ -24,20 +24,16 @@ class Draft(NamedTuple):
 
     @classmethod
     def of(cls, scene: Scene) -> "Draft":
-        return cls(scene, scene.experiment.title, scene.text, scene.task, _plays(scene))
+        return cls(scene, scene.experiment.title, scene.text, scene.task, scene.look.plays)
 
     def applied_to(self, scene: Scene) -> Scene:
         if self.title != scene.experiment.title:
             scene = scene.but(experiment=scene.experiment.but(title=self.title))
-        if self.plays != _plays(scene):
+        if self.plays != scene.look.plays:
             look = scene.look
             stretch = (None, look.cursor or None) if self.plays else (look.play_to or 0.0, None)
             scene = scene.but(look=look.but(cursor=stretch[0], play_to=stretch[1]))
         return scene.but(text=self.text, task=self.task)
-
-
-def _plays(scene: Scene) -> bool:
-    return scene.look.cursor is None or scene.look.play_to is not None
 
 
 def needs_side_file(document: Document) -> bool:
@@ -54,7 +50,7 @@ class Author:
         """The first makes the experiment a lesson. Later ones take the changes, and leave their source as it was."""
         document, place = self._editor.state
         scenes, new = list(document.scenes), self._on_show()
-        if document.lesson is None and len(scenes) == 1:
+        if not document.is_lesson:
             scenes = [new]
         else:
             new = new.but(text="", task="")

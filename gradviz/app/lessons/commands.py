@@ -10,7 +10,7 @@ from gradviz.app.lessons.authoring import SIDE_FILE, Author, needs_side_file
 from gradviz.app.lessons.gallery import Gallery
 from gradviz.app.lessons.lesson_dialog import LessonDialog
 from gradviz.app.lessons.originals import Originals
-from gradviz.app.lessons.scene_bar import SceneBar, is_lesson
+from gradviz.app.lessons.scene_bar import SceneBar
 from gradviz.files.documents import LESSON_PREFIX
 from gradviz.views.kit.style import Style
 
@@ -24,7 +24,7 @@ def add_lesson_commands(window: "MainWindow") -> None:
     author = Author(session, originals)
 
     def in_lesson() -> bool:
-        return is_lesson(editor.document)
+        return editor.document.is_lesson
 
     def may_reset() -> bool:
         return in_lesson() and originals.is_changed

@@ -7,13 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QWidget
 
 from gradviz.app.commands import Commands
-from gradviz.files.document import Document
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import IconButton, having
-
-
-def is_lesson(document: Document) -> bool:
-    return document.lesson is not None or len(document.scenes) > 1
 
 
 class SceneBar(QWidget):
@@ -38,7 +33,7 @@ class SceneBar(QWidget):
         document, place = self._editor.state
         self.count.setText(f"Scene {place + 1} of {len(document.scenes)}")
         for widget in (self.previous, self.count, self.next):
-            widget.setVisible(is_lesson(document))
+            widget.setVisible(document.is_lesson)
         self.reset.setVisible(self._may_reset())
 
 

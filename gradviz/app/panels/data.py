@@ -242,5 +242,5 @@ class DataPanel(Panel):
             lambda: _SIGNAL if self.data.signal else _ROWS,
             set_use,
             "A signal goes through a tapped delay line",
-            lambda: self.data.table and not self.session.is_blank,
+            lambda: self.data.table and not self.session.upkeep.is_blank,
         )

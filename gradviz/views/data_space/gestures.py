@@ -91,7 +91,7 @@ class Gestures:
     def _grab(self, point: Array, event: QMouseEvent) -> Drag | None:
         session, row = self._session, self._point_at(point)
         tool = ERASE if event.button() == Qt.MouseButton.RightButton else self.tool
-        if not session.is_up_to_date or session.experiment.data is None:
+        if not session.upkeep.is_up_to_date or session.experiment.data is None:
             return None  # the picture is of an older table, whose rows are not this one's
         if tool == MOVE and row is None:
             return self._boundary_drag(point)

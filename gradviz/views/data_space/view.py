@@ -43,7 +43,7 @@ class DataSpace(View):
 
     def draw_nothing(self) -> None:
         super().draw_nothing()
-        if self.session.is_blank:
+        if self.session.upkeep.is_blank:
             self._frame, self._subject = CANVAS, ("x1", "x2", DRAWN)
             for choice in self.axis_choices:
                 choice.offer({}, None)

@@ -1,0 +1,69 @@
+"""Keeping a snapshot of the current experiment: what was asked of the worker, and what has come back."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from gradviz.engine.dataset import NoRowsError
+from gradviz.engine.experiment import Experiment
+from gradviz.viewmodel.develop import develop
+from gradviz.viewmodel.snapshot import Request, Snapshot
+from gradviz.viewmodel.worker import Worker
+
+
+class Upkeep(QObject):
+    arrived = Signal(bool)  # whether only the scenery is new
+    refused = Signal(object, object)  # the error, and the experiment that caused it
+
+    def __init__(self, parent: QObject, current: Callable[[], Experiment]) -> None:
+        super().__init__(parent)
+        self.worker, self._current = Worker(self), current
+        self.snapshot: Snapshot | None = None
+        self.is_blank = False  # the table has no rows yet
+        self.source: Experiment | None = None  # what the snapshot is of
+        self.is_new_scene = True  # until its first snapshot has been announced
+        self._request: Request | None = None
+
+    @property
+    def is_up_to_date(self) -> bool:
+        return self.source is self._current()
+
+    def ask(self, request: Request) -> bool:
+        """False where that has been asked for already."""
+        source = self._current()
+        if source == self.source and not self.is_new_scene:
+            self.source = source  # so that `is_up_to_date` need not compare tables
+        if self._request is not None and request == replace(self._request, keep_frame=request.keep_frame):
+            return False
+        self._request = request
+        self.worker.submit(
+            "snapshot",
+            self._developed(request),
+            lambda snapshot: self._take(snapshot, source),
+            lambda error: self._fail(error, source),
+        )
+        return True
+
+    def begin_scene(self) -> None:
+        self.is_new_scene, self._request = True, None
+        self.worker.cancel("snapshot")
+
+    def discard(self) -> None:
+        self.snapshot, self.is_blank, self.source = None, False, None
+
+    def _developed(self, request: Request) -> Iterator[Snapshot | None]:
+        yield from develop(request, self.snapshot)  # read on the worker, when the job begins
+
+    def _take(self, snapshot: Snapshot | None, source: Experiment) -> None:
+        before, source_before, current = self.snapshot, self.source, self._current()
+        self.snapshot, self.is_blank = snapshot, snapshot is None
+        self.source = current if source == current else source
+        same_runs = before and snapshot and (before.runs, before.selected) == (snapshot.runs, snapshot.selected)
+        self.arrived.emit(bool(same_runs) and source_before is self.source and not self.is_new_scene)
+
+    def _fail(self, error: Exception, source: Experiment) -> None:
+        if isinstance(error, NoRowsError):
+            self._take(None, source)
+        else:
+            self.refused.emit(error, source)
