@@ -7,10 +7,11 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import NoReturn, get_args
 
 from gradviz.engine.errors import InputError, naming
 from gradviz.engine.experiment import Experiment, Kind, Model, Scale
+from gradviz.files.document import Scene
 
 _FILE_HELP = "a table, an experiment file, or lesson:NAME"
 _OVERVIEW = """\
@@ -75,7 +76,7 @@ def _with_options(experiment: Experiment, options: argparse.Namespace) -> Experi
     return checked(experiment if options.seed is None else experiment.but(seed=options.seed))
 
 
-def _scene(options: argparse.Namespace) -> Any:
+def _scene(options: argparse.Namespace) -> Scene:
     from gradviz.files.documents import open_document
 
     document = open_document(options.file, options.sheet)
@@ -124,8 +125,10 @@ def _render(arguments: Sequence[str]) -> None:
     from gradviz.app.render import render_scene
 
     views = tuple(name.strip() for name in options.view.split(",")) if options.view else ()
-    with naming(options.file), _progress("drawing") as progress:
-        render_scene(scene, options.out, options.size, options.at, views, options.seconds, options.theme, progress)
+    with _progress("drawing") as progress:
+        render_scene(
+            scene, options.out, options.size, options.at, views, options.seconds, options.theme, progress, options.file
+        )
 
 
 def _lessons(arguments: Sequence[str]) -> None:

@@ -83,6 +83,14 @@ class Board(QWidget):
         view.restyle(self.look_style)
         view.tools.setVisible(self._has_tools)
 
+    def _dressed_view(self, name: str) -> View:
+        is_new = name not in self.views
+        if is_new:
+            self.views[name] = make_view(name, self.session)
+        if is_new or self.views[name].look_style != self.look_style:
+            self._dress(self.views[name])
+        return self.views[name]
+
     def _arrange(self) -> None:
         names = self.session.views
         if names == self.shown:
@@ -100,15 +108,11 @@ class Board(QWidget):
         for splitter, strip in zip(self._strips, strips, strict=False):
             splitter.setOrientation(across)
             for place, (name, _) in enumerate(strip):
-                if name not in self.views:
-                    self.views[name] = make_view(name, self.session)
-                    self._dress(self.views[name])
-                elif self.views[name].look_style != self.look_style:
-                    self._dress(self.views[name])
-                if splitter.indexOf(self.views[name]) != place:
-                    splitter.insertWidget(place, self.views[name])
-                self.views[name].show()
-                self.views[name].solo_button.set_icon("arrow-collapse" if self.session.solo else "arrow-expand")
+                view = self._dressed_view(name)
+                if splitter.indexOf(view) != place:
+                    splitter.insertWidget(place, view)
+                view.show()
+                view.solo_button.set_icon("arrow-collapse" if self.session.solo else "arrow-expand")
         self._strips[1].setVisible(len(strips) > 1)
         usual = [[1000 * share for share in row] for row in (shares, *([s for _, s in strip] for strip in strips))]
         for splitter, sizes in zip(

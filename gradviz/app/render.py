@@ -13,7 +13,7 @@ from gradviz.app.export.films import frame_count, paint_film, write_film
 from gradviz.app.export.pictures import PICTURE_SUFFIXES, Picture, paint_picture, write_picture
 from gradviz.app.export.stage import OffscreenStage, Size, check_size
 from gradviz.app.filing.loading import with_usual_reading
-from gradviz.engine.errors import InputError, unknown
+from gradviz.engine.errors import InputError, naming, unknown
 from gradviz.engine.plan import Plan, plan_runs
 from gradviz.files.document import Scene
 from gradviz.files.video import FRAME_RATES
@@ -32,8 +32,12 @@ def render_scene(
     seconds: float = 6.0,
     theme: str = "light",
     progress: Callable[[float], object] = lambda share: None,
+    source: str = "the experiment",
 ) -> None:
-    """`at` counts the selected run's updates, and a film ends there. Without `views`, the scene's are drawn."""
+    """`at` counts the selected run's updates, and a film ends there. Without `views`, the scene's are drawn.
+
+    `source` names the scene in a message about its own faults.
+    """
     suffix = out.suffix.lower()
     if suffix not in (*PICTURE_SUFFIXES, *FRAME_RATES):
         raise InputError(f"cannot draw '{out}': its name must end in {', '.join([*PICTURE_SUFFIXES, *FRAME_RATES])}")
@@ -42,8 +46,9 @@ def render_scene(
     check_size(size)
     count = frame_count(suffix, seconds) if suffix in FRAME_RATES else 1
     look = scene.look.but(views=tuple(views) or scene.look.views)
-    scene = scene.but(experiment=with_usual_reading(scene.experiment), look=look)
-    plans = plan_runs(scene.experiment)
+    with naming(source):
+        scene = scene.but(experiment=with_usual_reading(scene.experiment), look=look)
+        plans = plan_runs(scene.experiment)
     plan = plans[min(look.selected, len(plans) - 1)]
     _check_views(views, plan)
 

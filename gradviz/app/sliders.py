@@ -77,7 +77,7 @@ class Slider(QSlider):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for end, ink in (
-                (self.x_of(1), QColor(theme.contour).lighter(135 if theme.paper > "#8" else 70)),
+                (self.x_of(1), QColor(theme.contour).lighter(135 if QColor(theme.paper).lightnessF() > 0.5 else 70)),
                 (handle, colour),
             ):
                 painter.setPen(QPen(ink, 4, c=Qt.PenCapStyle.RoundCap))

@@ -16,7 +16,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they need no reference counts. Full fastmath would drop the NaN checks.
 _OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
-_COMPILED_SOURCES = ("compiling", "ensemble", "inlining", "machine", "lanes", "loop", "orders", "models/*", "rules/*")
+_COMPILED_SOURCES = (
+    "compiling",
+    "ensemble",
+    "inlining",
+    "machine",
+    "lanes",
+    "loop",
+    "orders",
+    "pseudo_inverse",
+    "models/*",
+    "rules/*",
+)
 
 
 def _cache_folder() -> str:

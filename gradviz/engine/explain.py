@@ -63,6 +63,11 @@ class Step:
             steps.append(walker.walk(1, np.array([1]))[0, 0, 0] - self.before)
         return self.row_share * np.array(steps)
 
+    @property
+    def other_rows_share(self) -> Array:
+        """Of all the rows that are not shown."""
+        return (self.step if self.plan.rule.looks_at_samples else self.gradient) - self.shares.sum(axis=0)
+
     def values(self, weight: int) -> dict[str, float]:
         """What each name in the rule's equations stands for, at one weight and the first row."""
         rule = self.plan.rule

@@ -39,8 +39,7 @@ def builtin_table(name: str) -> Table:
 
 
 def _names(folder: str, suffix: str) -> list[str]:
-    place = files("gradviz.resources") / folder
-    entries = place.iterdir() if place.is_dir() else ()
+    entries = (files("gradviz.resources") / folder).iterdir()
     return sorted(entry.name.removesuffix(suffix) for entry in entries if entry.name.endswith(suffix))
 
 

@@ -4,6 +4,8 @@ import tomllib
 from importlib.resources import files
 from typing import NamedTuple
 
+from gradviz.files.builtin import lesson_text
+
 _FOLDER = files("gradviz.resources") / "lessons"
 
 
@@ -24,6 +26,6 @@ def list_lessons() -> list[Lesson]:
 
 
 def _lesson(name: str) -> Lesson:
-    opening, *_ = (_FOLDER / f"{name}.toml").read_text(encoding="utf-8").partition("[[scene]]")
+    opening, *_ = lesson_text(name).partition("[[scene]]")
     about = tomllib.loads(opening)
     return Lesson(name, about["lesson"], about["summary"])

@@ -70,4 +70,4 @@ def test_a_film_has_the_length_asked_for(gui, tmp_path, name, size):
 def test_bad_input_gets_one_message_and_no_file(gui, tmp_path, capsys, name, options, cause):
     assert main(["render", CLEAN, "--out", str(tmp_path / name), *options]) == 2
     (line,) = capsys.readouterr().err.splitlines()
-    assert cause in line and not (tmp_path / name).exists()
+    assert cause in line and CLEAN not in line and not (tmp_path / name).exists()

@@ -1,7 +1,8 @@
 """What to draw, in which format, and how large."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -17,10 +18,9 @@ from gradviz.app.board import Board
 from gradviz.app.export.films import LONGEST, SHORTEST
 from gradviz.app.export.likeness import room_of
 from gradviz.app.export.stage import SMALLEST_SIDE, Size
-from gradviz.app.panels.form import Combo
 from gradviz.engine import limits
 from gradviz.viewmodel.repertoire import VIEWS
-from gradviz.views.kit.controls import having
+from gradviz.views.kit.controls import Combo, having
 
 _PICTURES = {".png": "PNG image", ".svg": "SVG, with vector lines and text", ".pdf": "PDF, with vector lines and text"}
 _FILMS = {".mp4": "MP4 video", ".gif": "Animated GIF"}
@@ -78,7 +78,7 @@ class ExportDialog(QDialog):
     @property
     def order(self) -> Order:
         width, height = (side.value() for side in self.sides)
-        return Order(_value(self.what), _value(self.format), (width, height), self.seconds.value())
+        return Order(self.what.value, self.format.value, (width, height), self.seconds.value())
 
     def _lay_out(self, is_film: bool) -> None:
         pixels = QHBoxLayout()
@@ -107,15 +107,10 @@ class ExportDialog(QDialog):
         self.accept()
 
     def _follow_preset(self) -> None:
-        if (size := _value(self.preset)) != _OWN:
-            self._show_size(sharp_size(self._board, _value(self.what)) if size == _SHAPE else size)
+        if (size := self.preset.value) != _OWN:
+            self._show_size(sharp_size(self._board, self.what.value) if size == _SHAPE else size)
 
     def _show_size(self, size: Size) -> None:
         for side, pixels in zip(self.sides, size, strict=True):
-            side.blockSignals(True)
-            side.setValue(pixels)
-            side.blockSignals(False)
-
-
-def _value(combo: Combo) -> Any:
-    return combo.values[combo.currentIndex()]
+            with QSignalBlocker(side):
+                side.setValue(pixels)

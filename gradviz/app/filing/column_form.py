@@ -6,13 +6,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QLabel, QListWidget, QListWidgetItem, QWidget
 
 from gradviz.app.filing.choices import Verdict
-from gradviz.app.panels.form import Combo
 from gradviz.engine import edits
 from gradviz.engine.dataset import chosen_columns
 from gradviz.engine.encoding import scale_in_use
 from gradviz.engine.experiment import Data, Experiment, Scale
 from gradviz.engine.table import Table
-from gradviz.views.kit.controls import having
+from gradviz.views.kit.controls import Combo, having
 
 _TICKS = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
 _PLACE = Qt.ItemDataRole.UserRole

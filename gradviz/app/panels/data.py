@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QPushButton
 
-from gradviz.app.panels.form import Combo, Panel, whole
+from gradviz.app.panels.form import whole
+from gradviz.app.panels.panel import Panel
 from gradviz.app.presets import PRESETS, Preset
 from gradviz.engine import edits
 from gradviz.engine.drawing import DRAWN
@@ -18,7 +19,7 @@ from gradviz.engine.experiment import Signal as DelayLine
 from gradviz.engine.generators import GENERATORS
 from gradviz.engine.table import Table
 from gradviz.viewmodel.session import Session
-from gradviz.views.kit.controls import IconButton
+from gradviz.views.kit.controls import Combo, IconButton
 
 _CORRELATION = (lambda share: 1.98 * share - 0.99, lambda value: (value + 0.99) / 1.98)
 _STRETCH = (lambda share: 10 ** (2 * share - 1), lambda value: (math.log10(value) + 1) / 2)

@@ -4,17 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QFormLayout,
     QGridLayout,
     QLabel,
     QLineEdit,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -23,8 +18,7 @@ from gradviz.engine.errors import InputError, naming
 from gradviz.engine.experiment import Experiment
 from gradviz.files.documents import checked
 from gradviz.viewmodel.session import Session
-from gradviz.views.kit.controls import having
-from gradviz.views.kit.guard import surviving
+from gradviz.views.kit.controls import Combo, having
 from gradviz.views.kit.numbers import read_numbers
 
 Read = Callable[[], Any]
@@ -52,29 +46,6 @@ def whole(text: str) -> int:
     if not value.is_integer():
         raise InputError(f"'{text}' is not a whole number")
     return int(value)
-
-
-@surviving
-class Combo(QComboBox):
-    def __init__(self, name: str) -> None:
-        super().__init__(maxVisibleItems=40)
-        having(self, accessibleName=name)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(6)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.values: list[Any] = []
-        self._options: Mapping[Any, str] = {}
-
-    def offer(self, options: Mapping[Any, str], current: Any) -> None:
-        if options != self._options:
-            self._options, self.values = options, list(options)
-            self.clear()
-            self.addItems(list(options.values()))
-        self.setCurrentIndex(self.values.index(current) if current in self.values else -1)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling the panel must not change a setting
 
 
 class Form(QWidget):
@@ -115,6 +86,12 @@ class Form(QWidget):
         except InputError as error:
             self.session.report(error)
         self.sync()
+
+    def follow(self, slider: Slider, label: str, at_share: Callable[[float], Experiment]) -> None:
+        """The views follow its drag, which is one step of undo."""
+        slider.dragged.connect(lambda share: self.session.drag(at_share(share)))
+        slider.chosen.connect(lambda share: self.attempt(label, lambda: at_share(share)))
+        slider.dropped.connect(self.session.keep_drag, Qt.ConnectionType.QueuedConnection)
 
     def choice(
         self,
@@ -206,52 +183,5 @@ class Form(QWidget):
             slider.show_share(scale[1](read()))
             figure.setText(f"{read():.3g}")
 
-        slider.dragged.connect(lambda share: self.session.drag(write(round(scale[0](share), 2))))
-        slider.chosen.connect(lambda share: self.attempt(label, lambda: write(round(scale[0](share), 2))))
-        slider.dropped.connect(self.session.keep_drag, Qt.ConnectionType.QueuedConnection)
+        self.follow(slider, label, lambda share: write(round(scale[0](share), 2)))
         self.row(label, having(both, accessibleName=f"{label} setting"), show_value, tip, applies)
-
-
-class Panel(QWidget):
-    """A heading, the few settings that matter, and more that fold away."""
-
-    def __init__(self, session: Session, title: str) -> None:
-        super().__init__()
-        self.session, self.main, self.more = session, Form(session), Form(session)
-        self.fold = having(
-            QToolButton(),
-            text="more ▸",
-            objectName="fold",
-            checkable=True,
-            accessibleName=f"More {title.lower()} settings",
-        )
-        self.fold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.fold.setToolTip(self.fold.accessibleName())
-        self.fold.toggled.connect(self._unfold)
-        self.header = QGridLayout()
-        self.header.setSpacing(0)
-        self.header.addWidget(having(QLabel(title.upper()), objectName="heading"), 0, 0)
-        self.header.setColumnStretch(0, 1)
-        self.header.addWidget(self.fold, 0, 9)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addLayout(self.header)
-        column.addWidget(self.main)
-        column.addWidget(self.more)
-        self.more.hide()
-        session.settings_changed.connect(self.sync)
-
-    @property
-    def experiment(self) -> Experiment:
-        return self.session.experiment
-
-    def sync(self) -> None:
-        self.main.sync()
-        if self.fold.isChecked():
-            self.more.sync()
-
-    def _unfold(self, is_open: bool) -> None:
-        self.fold.setText("less ▾" if is_open else "more ▸")
-        self.sync()
-        self.more.setVisible(is_open)

@@ -3,7 +3,8 @@
 import re
 from typing import Any, get_args
 
-from gradviz.app.panels.form import Panel, whole
+from gradviz.app.panels.form import whole
+from gradviz.app.panels.panel import Panel
 from gradviz.engine import edits
 from gradviz.engine.experiment import Activation, Experiment, Model
 from gradviz.engine.formulas import parse_formula

@@ -7,8 +7,9 @@ from typing import Any, get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
-from gradviz.app.panels.form import Panel, real, whole
+from gradviz.app.panels.form import real, whole
 from gradviz.app.panels.model import KINDS
+from gradviz.app.panels.panel import Panel
 from gradviz.app.panels.run_list import RunList
 from gradviz.app.sliders import RateSlider
 from gradviz.engine import edits
@@ -106,9 +107,7 @@ class RunsPanel(Panel):
             blank=lambda: f"auto: {number(self.plan.rate, 3)}" if self.plan else "auto",
         )
         self.main.row("", slider, show_slider, applies=lambda: session.snapshot)
-        slider.dragged.connect(lambda share: session.drag(self._with_rate(slider.rate_at(share))))
-        slider.chosen.connect(lambda share: session.edit("change the rate", self._with_rate(slider.rate_at(share))))
-        slider.dropped.connect(session.keep_drag, Qt.ConnectionType.QueuedConnection)
+        self.main.follow(slider, "the rate", lambda share: self._with_rate(slider.rate_at(share)))
         link = having(QCheckBox("Move equal rates together"), checked=True, focusPolicy=Qt.FocusPolicy.TabFocus)
         link.setAccessibleName(link.text())
         link.toggled.connect(partial(setattr, session, "links_rates"))

@@ -67,6 +67,13 @@ class Rect(NamedTuple):
             default=0.0,
         )
 
+    def way_out(self, path: Array) -> Array:
+        """A path's last point inside, and a point just short of where it then leaves. Nothing if it ends inside."""
+        inside = np.empty(0, int) if self.contains(path[-1]) else np.flatnonzero(self.contains(path))
+        if not len(inside):
+            return np.empty((0, 2))
+        return np.array([path[inside[-1]], self.scaled(0.97).exit(*path[inside[-1] : inside[-1] + 2])])
+
     def grid(self, columns: int, rows: int) -> tuple[Array, Array, Array]:
         """The xs, the ys, and every point, row by row."""
         xs, ys = np.linspace(self.left, self.right, columns), np.linspace(self.bottom, self.top, rows)

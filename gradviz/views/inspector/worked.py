@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from gradviz.engine.arrays import Array
 from gradviz.engine.explain import Step
 from gradviz.views.kit.numbers import number, typeset, vector
@@ -186,7 +184,6 @@ class Worked:
             for row, x, t, y, e, share in figures
         ]
         if len(step.rows) > len(rows):
-            rest = (step.step if self.plan.rule.looks_at_samples else step.gradient) - np.sum(step.shares, axis=0)
             rows.append(
                 [
                     "…",
@@ -194,7 +191,7 @@ class Worked:
                     "",
                     "",
                     "",
-                    self._cell(vector(rest[self.places], self.digits)),
+                    self._cell(vector(step.other_rows_share[self.places], self.digits)),
                 ]
             )
         share = "share of " + italic("Δw" if self.plan.rule.looks_at_samples else "g")

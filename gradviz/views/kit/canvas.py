@@ -17,7 +17,7 @@ class Canvas(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.sheet = Sheet()
-        self.mapping: Mapping | None = None
+        self.mapping = Mapping(None, 1, 1)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # so that nothing behind it is repainted
 
     def restyle(self, style: Style) -> None:
@@ -30,12 +30,14 @@ class Canvas(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        width, height = self.width(), self.height()
-        mapping = self.mapping or Mapping(None, width, height)
         with QPainter(self) as painter:
-            if mapping.width < width or mapping.height < height:  # resized, and not yet drawn again
+            if (
+                self.mapping.width < self.width() or self.mapping.height < self.height()
+            ):  # resized, and not yet drawn again
                 painter.fillRect(self.rect(), colour_of(self.sheet.style.theme.paper))
-            self.sheet.paint(painter, mapping)
+            self.sheet.paint(painter, self.mapping)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.mapping.rect is None:
+            self.mapping = Mapping(None, self.width(), self.height())
         self.reshaped.emit()

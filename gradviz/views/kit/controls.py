@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import qtawesome
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QIcon, QPalette
-from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
+from PySide6.QtGui import QIcon, QPalette, QWheelEvent
+from PySide6.QtWidgets import QApplication, QComboBox, QMenu, QSizePolicy, QToolButton, QWidget
 
 from gradviz.views.kit.guard import surviving
 
@@ -55,6 +55,33 @@ class IconButton(QToolButton):
         if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_icon"):
             self.setIcon(icon(*self._icon))
         super().changeEvent(event)
+
+
+@surviving
+class Combo(QComboBox):
+    def __init__(self, name: str) -> None:
+        super().__init__(maxVisibleItems=40)
+        having(self, accessibleName=name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.values: list[Any] = []
+        self._options: Mapping[Any, str] = {}
+
+    @property
+    def value(self) -> Any:
+        return self.values[self.currentIndex()]
+
+    def offer(self, options: Mapping[Any, str], current: Any) -> None:
+        if options != self._options:
+            self._options, self.values = options, list(options)
+            self.clear()
+            self.addItems(list(options.values()))
+        self.setCurrentIndex(self.values.index(current) if current in self.values else -1)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the panel must not change a setting
 
 
 class MenuChoice(QToolButton):

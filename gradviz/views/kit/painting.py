@@ -14,12 +14,11 @@ from gradviz.engine.arrays import Array
 from gradviz.views.kit.lettering import Lettering
 from gradviz.views.kit.mapping import Mapping
 from gradviz.views.kit.markers import Marker, stamp_of
-from gradviz.views.kit.polylines import on_screen, segments
+from gradviz.views.kit.polylines import MARGIN, on_screen, segments
 from gradviz.views.kit.shapes import Area, Arrow, Dots, Faces, Key, Label, Raster, Shape, Stroke
 from gradviz.views.kit.style import Style, colour_of, pen_of
 
 _FEW = 4  # points, for which arrays cost more than they save
-_SURROUNDINGS = 20  # pixels around a picture, from which a marker can reach into it
 _THICK_INK = 14_000  # pixels of line; a longer one is a tangle, which hairlines show better and ten times sooner
 _SMOOTH, _RASTER = QPainter.RenderHint.Antialiasing, QPaintEngine.Type.Raster
 _NO_PEN = QPen(Qt.PenStyle.NoPen)
@@ -94,8 +93,7 @@ class Brush:
             self.painter.setRenderHint(_SMOOTH, is_smooth)
 
     def _is_near(self, x: float, y: float) -> bool:
-        margin = _SURROUNDINGS
-        return -margin <= x <= self.mapping.width + margin and -margin <= y <= self.mapping.height + margin
+        return -MARGIN <= x <= self.mapping.width + MARGIN and -MARGIN <= y <= self.mapping.height + MARGIN
 
     def _stroke(self, shape: Stroke) -> None:
         width = self.style.weight(shape.width)

@@ -61,7 +61,7 @@ class Plot(pg.GraphicsView):
         self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
-        self.mapping = self._canvas.mapping = Mapping(Rect(0, 1, 0, 1), 1, 1)
+        self._canvas.mapping = Mapping(Rect(0, 1, 0, 1), 1, 1)
         self._labels: tuple[object, ...] = ()
         self._framed: tuple[object, ...] = ()
         self._drag: Drag | None = None
@@ -74,6 +74,10 @@ class Plot(pg.GraphicsView):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(90, 60)
+
+    @property
+    def mapping(self) -> Mapping:
+        return self._canvas.mapping
 
     @property
     def aspect(self) -> float:
@@ -118,6 +122,7 @@ class Plot(pg.GraphicsView):
             self.is_zoomed = False
         if wanted[:4] != self._labels[:4]:
             self._axes["left"].setWidth(round((4.0 if up else 1.3) * style.em))
+            self._framed = ()  # so that room is made for the ticks again
         self._labels, metrics = wanted, QFontMetrics(style.font(0.92))
         self._axes["bottom"].setHeight(round((2.65 if across else 1.4) * style.em))
         rooms = (self.box.width(), self.box.height() + 0.5 * style.em)
@@ -132,7 +137,18 @@ class Plot(pg.GraphicsView):
     def frame(self, home: Rect, equal: bool = False, follow_height: bool = False) -> Rect:
         """Show a rectangle, unless the user has zoomed elsewhere. Returns what is shown."""
         (left, right), (bottom, top) = self.box.viewRange()
-        asked = (left, right, bottom, top, self.is_zoomed, home, equal, follow_height, self.box.size())
+        asked = (
+            left,
+            right,
+            bottom,
+            top,
+            self.is_zoomed,
+            self.is_dragging,
+            home,
+            equal,
+            follow_height,
+            self.box.size(),
+        )
         if asked == self._framed and self.mapping.rect:
             return self.mapping.rect
         self._framed = asked
@@ -145,9 +161,9 @@ class Plot(pg.GraphicsView):
             rect = rect.with_aspect(self.aspect)
         if rect != (left, right, bottom, top):
             self.box.setRange(xRange=rect[:2], yRange=rect[2:], padding=0)
-            self._make_room_for_ticks(rect)
+        self._make_room_for_ticks(rect)
         if (rect, self.box.width(), self.box.height()) != (self.mapping.rect, self.mapping.width, self.mapping.height):
-            self.mapping = self._canvas.mapping = Mapping(rect, self.box.width(), self.box.height())
+            self._canvas.mapping = Mapping(rect, self.box.width(), self.box.height())
         return rect
 
     def _make_room_for_ticks(self, rect: Rect) -> None:
@@ -187,9 +203,10 @@ class Plot(pg.GraphicsView):
         self._canvas.setGeometry(self.box.geometry().toRect())
         self.reshaped.emit()
 
-    def _zoomed(self) -> None:
-        self.is_zoomed = True
-        self.reshaped.emit()
+    def _zoomed(self, moved_axes: list[bool]) -> None:
+        if any(moved_axes):  # pyqtgraph also reports a drag on a plot that cannot be panned
+            self.is_zoomed = True
+            self.reshaped.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._drag:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gradviz.engine.arrays import Array
 
-_MARGIN = 20
+MARGIN = 20  # pixels around a picture, from which a line or a marker can reach into it
 
 
 def on_screen(points: Array, width: float, height: float) -> Array:
@@ -17,15 +17,15 @@ def on_screen(points: Array, width: float, height: float) -> Array:
         points = points.compress(moves, axis=0)
     highest = np.fmax.reduce
     if not (
-        np.fmin.reduce(points, None) < -_MARGIN
-        or highest(points[:, 0]) > width + _MARGIN
-        or highest(points[:, 1]) > height + _MARGIN
+        np.fmin.reduce(points, None) < -MARGIN
+        or highest(points[:, 0]) > width + MARGIN
+        or highest(points[:, 1]) > height + MARGIN
     ):
         return points
     starts, ends = points[:-1], points[1:]
     steps = ends - starts
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        one, other = (-_MARGIN - starts) / steps, (np.array([width, height]) + _MARGIN - starts) / steps
+        one, other = (-MARGIN - starts) / steps, (np.array([width, height]) + MARGIN - starts) / steps
         near, far = np.minimum(one, other), np.maximum(one, other)
         enter = np.maximum(np.maximum(near[:, 0], near[:, 1]), 0)
         leave = np.minimum(np.minimum(far[:, 0], far[:, 1]), 1)
@@ -34,7 +34,7 @@ def on_screen(points: Array, width: float, height: float) -> Array:
     triples = np.stack([np.full_like(starts, np.nan), starts + enter * steps, starts + leave * steps], axis=1)
     keep = np.ones((len(seen), 3), bool)
     keep[1:, :2] = ((np.diff(seen) > 1) | (enter[1:, 0] > 0))[:, None]
-    return np.clip(triples[keep], -_MARGIN, [width + _MARGIN, height + _MARGIN])
+    return np.clip(triples[keep], -MARGIN, [width + MARGIN, height + MARGIN])
 
 
 def segments(points: Array) -> Array:

@@ -27,14 +27,6 @@ from gradviz.views.weight_space.overlays import Overlays
 _PLANES = {"weights": "two weights", "eigenvectors": "eigenvectors", "path": "path directions"}
 
 
-def _way_out(path: Array, rect: Rect) -> Array:
-    """A path's last point in sight, and where it then crosses the edge. Nothing if it ends in sight."""
-    inside = np.empty(0, int) if rect.contains(path[-1]) else np.flatnonzero(rect.contains(path))
-    if not len(inside):
-        return np.empty((0, 2))
-    return np.array([path[inside[-1]], rect.scaled(0.97).exit(*path[inside[-1] : inside[-1] + 2])])
-
-
 class WeightSpace(View):
     name = "weights"
 
@@ -173,7 +165,7 @@ class WeightSpace(View):
                 shapes.append(Dots(points[moment.path.until(change.at) - 1], colour, 13, "d", name="fork"))
         if moment.history.updates <= 60:
             shapes.append(Dots(points, colour, 5.5, halo=False))
-        if not self.plot.is_zoomed and len(way_out := _way_out(points, rect)):
+        if not self.plot.is_zoomed and len(way_out := rect.way_out(points)):
             word = "diverges" if moment.history.status == "diverged" else "leaves"
             shapes += [
                 Arrow(way_out, colour, 2.6, name="exit"),
@@ -207,7 +199,7 @@ class WeightSpace(View):
         if self._corner[0] != (snapshot, rect):
             moments = [*self.session.moments_on_surface, self.session.selected]
             paths = [snapshot.stage.plane.project(moment.trained.trace.weights) for moment in moments]
-            points = np.vstack([part for path in paths for part in (path[:200:4], _way_out(path, rect))])
+            points = np.vstack([part for path in paths for part in (path[:200:4], rect.way_out(path))])
             shares = (points[rect.contains(points)] - rect.low) / rect.size
             corners = ((1, 0), (0, 0), (0, 1), (1, 1))
             best = max(corners, key=lambda c: min(0.42, nearest(shares, np.array([c[0], 1 - c[1]]))[1]))

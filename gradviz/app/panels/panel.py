@@ -1,0 +1,54 @@
+"""One section of the sidebar."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+
+from gradviz.app.panels.form import Form
+from gradviz.engine.experiment import Experiment
+from gradviz.viewmodel.session import Session
+from gradviz.views.kit.controls import having
+
+
+class Panel(QWidget):
+    """A heading, the few settings that matter, and more that fold away."""
+
+    def __init__(self, session: Session, title: str) -> None:
+        super().__init__()
+        self.session, self.main, self.more = session, Form(session), Form(session)
+        self.fold = having(
+            QToolButton(),
+            text="more ▸",
+            objectName="fold",
+            checkable=True,
+            accessibleName=f"More {title.lower()} settings",
+        )
+        self.fold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.fold.setToolTip(self.fold.accessibleName())
+        self.fold.toggled.connect(self._unfold)
+        self.header = QGridLayout()
+        self.header.setSpacing(0)
+        self.header.addWidget(having(QLabel(title.upper()), objectName="heading"), 0, 0)
+        self.header.setColumnStretch(0, 1)
+        self.header.addWidget(self.fold, 0, 9)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addLayout(self.header)
+        column.addWidget(self.main)
+        column.addWidget(self.more)
+        self.more.hide()
+        session.settings_changed.connect(self.sync)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.session.experiment
+
+    def sync(self) -> None:
+        self.main.sync()
+        if self.fold.isChecked():
+            self.more.sync()
+
+    def _unfold(self, is_open: bool) -> None:
+        self.fold.setText("less ▾" if is_open else "more ▸")
+        self.sync()
+        self.more.setVisible(is_open)
