@@ -1,6 +1,6 @@
 """The Python interface: build or load an experiment, train it, and open the window on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from gradviz.engine import limits, result
 from gradviz.engine.arrays import Array, numbers, seeded
 from gradviz.engine.errors import InputError, unknown
 from gradviz.engine.experiment import Data, Experiment, Model, Run
+from gradviz.engine.progress import Progress
 from gradviz.engine.result import Result
 from gradviz.engine.table import Column, Table
 from gradviz.files.document import Document, Scene
@@ -71,7 +72,7 @@ def save(experiment: Experiment, path: str | Path) -> None:
     save_document(Document((Scene(checked(experiment)),)), Path(path))
 
 
-def train(experiment: Experiment, progress: Callable[[float], object] = lambda share: None) -> Result:
+def train(experiment: Experiment, progress: Progress = lambda share: None) -> Result:
     """Train every run. `progress` is told the share of the work done. Raises InputError on a bad setting."""
     return result.train(checked(experiment), progress)
 

@@ -11,6 +11,7 @@ from typing import NoReturn, get_args
 
 from gradviz.engine.errors import InputError, naming
 from gradviz.engine.experiment import Experiment, Kind, Model, Scale
+from gradviz.engine.progress import Progress
 from gradviz.files.document import Scene
 
 _FILE_HELP = "a table, an experiment file, or lesson:NAME"
@@ -86,7 +87,7 @@ def _scene(options: argparse.Namespace) -> Scene:
 
 
 @contextlib.contextmanager
-def _progress(what: str) -> Iterator[Callable[[float], object]]:
+def _progress(what: str) -> Iterator[Progress]:
     from tqdm import tqdm
 
     style = "{desc} {percentage:3.0f}% {bar} {remaining}"

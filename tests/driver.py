@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QPoint, QSettings, Qt, QThread, QTimer
-from PySide6.QtGui import QColor, QImage, QKeySequence
+from PySide6.QtCore import QPoint, QPointF, QSettings, Qt, QThread, QTimer
+from PySide6.QtGui import QColor, QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -145,6 +145,12 @@ class Driver:
         if release:
             self.let_go(widget, end)
         return self.settle()
+
+    def scroll(self, widget, place, notches):
+        at, turn = QPointF(*place), QPoint(0, 120 * notches)
+        event = QWheelEvent(at, widget.mapToGlobal(at), QPoint(), turn, Qt.NoButton, NO_KEY, Qt.NoScrollPhase, False)
+        QApplication.sendEvent(widget, event)
+        return self
 
     def type_into(self, name, text):
         field = self.control(name) if isinstance(name, str) else name

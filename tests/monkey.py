@@ -17,8 +17,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt, QTimer, qInstallMessageHandler
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -112,10 +111,7 @@ class Monkey:
             )
         gesture = self.pick(["drag", "drag", "click", "right-click", "hover", "scroll"])
         if gesture == "scroll":
-            turn, at = QPoint(0, self.pick([-2400, -360, 120, 360, 6000])), QPointF(*place)
-            QApplication.sendEvent(
-                widget, QWheelEvent(at, at, QPoint(), turn, Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
-            )
+            self.app.scroll(widget, place, self.pick([-20, -3, 1, 3, 50]))
         elif gesture == "hover":
             self.app.hover(widget, place)
         else:

@@ -24,20 +24,25 @@ def _has_display() -> bool:
 
 def _open_at_launch(window: "MainWindow", source: str) -> list[str]:
     """Should the file be refused, the event loop ends and the list holds the reason."""
-    from PySide6.QtCore import QCoreApplication
+    from PySide6.QtCore import QCoreApplication, Qt
 
     refusals: list[str] = []
     session, task = window.session, window.files.open(source, then=window.recovery.offer)
 
     def refused(message: str) -> None:
-        if window.files.origin is None and session.snapshot is None and not task.cancelled.is_set():
+        if not task.cancelled.is_set():
             refusals.append(message)
             QCoreApplication.exit()
 
     def demonstrate_if_cancelled() -> None:
-        if task.cancelled.is_set() and session.snapshot is None and window.isVisible():
+        if task.cancelled.is_set() and window.isVisible():
             session.start()
 
+    def stop_watching() -> None:
+        session.failed.disconnect(refused)
+        window.tasks.changed.disconnect(demonstrate_if_cancelled)
+
+    session.editor.committed.connect(stop_watching, Qt.ConnectionType.SingleShotConnection)
     session.failed.connect(refused)
     window.tasks.changed.connect(demonstrate_if_cancelled)
     return refusals

@@ -15,6 +15,7 @@ from gradviz.app.export.stage import OffscreenStage, Size, check_size
 from gradviz.app.filing.loading import with_usual_reading
 from gradviz.engine.errors import InputError, naming, unknown
 from gradviz.engine.plan import Plan, plan_runs
+from gradviz.engine.progress import Progress
 from gradviz.files.document import Scene
 from gradviz.files.video import FRAME_RATES
 from gradviz.viewmodel.repertoire import VIEWS
@@ -31,7 +32,7 @@ def render_scene(
     views: Sequence[str] = (),
     seconds: float = 6.0,
     theme: str = "light",
-    progress: Callable[[float], object] = lambda share: None,
+    progress: Progress = lambda share: None,
     source: str = "the experiment",
 ) -> None:
     """`at` counts the selected run's updates, and a film ends there. Without `views`, the scene's are drawn.

@@ -15,6 +15,7 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from gradviz.app.application import SharedInterpreter
+from gradviz.app.export.films import pixels_of
 from gradviz.app.lessons.typesetting import typeset
 from gradviz.app.presets import DEMONSTRATION
 from gradviz.app.render import render_scene
@@ -48,8 +49,7 @@ def _require(condition: object, complaint: str) -> None:
 
 
 def _pixels(image: QImage) -> Array:
-    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
-    return np.array(image.constBits()).reshape(-1, 4)[:, :3].astype(int)
+    return pixels_of(image).reshape(-1, 4)[:, :3].astype(int)
 
 
 def _is_drawn_on(image: QImage) -> bool:

@@ -15,6 +15,7 @@ from gradviz.views.kit.view import plain_label
 _HINT = "Drag the start, a point, the dashed boundary or the rate. Space plays; the arrow keys step."
 _COMPILING = "Getting ready. A model and rule are compiled the first time they are used, which takes a few seconds."
 _SLOW_MILLISECONDS = 300
+_NEWS_MILLISECONDS = 10_000
 _LONGEST = 520  # characters
 
 
@@ -47,6 +48,8 @@ class StatusLine(QWidget):
         self._is_slow = False
         self._slow_timer = QTimer(self, singleShot=True, interval=_SLOW_MILLISECONDS)
         self._slow_timer.timeout.connect(self._became_slow)
+        self.expiry = QTimer(self, singleShot=True, interval=_NEWS_MILLISECONDS)
+        self.expiry.timeout.connect(self.dismiss)
         session.failed.connect(self.show_error)
         session.editor.committed.connect(self.dismiss)
         session.settings_changed.connect(self.sync)
@@ -60,8 +63,9 @@ class StatusLine(QWidget):
         )
 
     def tell(self, message: Notice | str) -> None:
-        """Shown until the next edit."""
+        """Shown until the next edit. Plain news goes by itself, or it would hide why a run diverged."""
         self._message = Notice(message) if isinstance(message, str) else message
+        self.expiry.start() if isinstance(message, str) else self.expiry.stop()
         self.sync()
 
     def dismiss(self) -> None:
@@ -74,6 +78,7 @@ class StatusLine(QWidget):
 
     def close_down(self) -> None:
         self._slow_timer.stop()
+        self.expiry.stop()
 
     def _became_slow(self) -> None:
         self._is_slow = True
@@ -104,6 +109,8 @@ class StatusLine(QWidget):
         session, snapshot = self.session, self.session.snapshot
         if self.tasks.running:
             task = self.tasks.running[0]
+            if task.purpose == "saving":  # too short to stop half-way
+                return Notice(f"{task.title}…", progress=task.share)
             return Notice(f"{task.title}…", "muted", "Cancel", self.tasks.cancel, task.share)
         if self._is_slow and not (self._message and self._message.role == "alarm"):
             return Notice(_COMPILING if is_compiling() else "Training…", progress=-1)

@@ -1,7 +1,5 @@
 """Filling numba's disk cache ahead of time, so that nobody waits for a compilation in class."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from gradviz.app.presets import DEMONSTRATION, PRESETS
@@ -9,6 +7,7 @@ from gradviz.engine import edits
 from gradviz.engine.experiment import Experiment
 from gradviz.engine.history import begin, train_in_chunks
 from gradviz.engine.plan import plan_runs
+from gradviz.engine.progress import Progress
 from gradviz.engine.rules import RULES
 from gradviz.files.builtin import lesson_names
 from gradviz.files.documents import open_document
@@ -35,7 +34,7 @@ def compile_kernels_of(experiment: Experiment) -> None:
         plan.problem.gradient(plan.start_weights, np.zeros(1))
 
 
-def warm_up(progress: Callable[[float], object]) -> None:
+def warm_up(progress: Progress) -> None:
     experiments = common_experiments()
     for done, experiment in enumerate(experiments, 1):
         compile_kernels_of(experiment)

@@ -50,7 +50,7 @@ class MainWindow(QMainWindow):
         self.tasks = Tasks(self, session.report)
         self.commands = commands = Commands(self)
         self.files, self.importer, self.recovery = Files(self), Importer(self), Recovery(self)
-        self.may_close: Callable[[], bool] = self.files.confirm_discard
+        self.may_close: Callable[[], bool] = lambda: self.exporter.confirm_stop() and self.files.confirm_discard()
         self.board, self.sidebar, self.status = Board(session), Sidebar(session), StatusLine(session, self.tasks)
         add_file_commands(self)
         self.exporter = Exporter(self)
@@ -104,6 +104,11 @@ class MainWindow(QMainWindow):
         name = editor.path.name if editor.path else editor.document.lesson or editor.scene.experiment.title
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]') or 'Untitled'}[*] – gradviz")
         self.setWindowModified(editor.is_modified)
+
+    def finish_typing(self) -> None:
+        """A setting that is half typed takes effect, and the next keys go to the window."""
+        if self.sidebar.isAncestorOf(self.focusWidget()):
+            self.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowBlocked:  # the dialog will swallow the release of a drag in hand

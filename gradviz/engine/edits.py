@@ -9,7 +9,8 @@ import numpy as np
 from gradviz.engine import limits
 from gradviz.engine.arrays import Array
 from gradviz.engine.encoding import scale_in_use
-from gradviz.engine.experiment import Change, Data, Experiment, Model, Run, Scaling, Signal
+from gradviz.engine.errors import InputError
+from gradviz.engine.experiment import Change, Data, Experiment, Kind, Model, Run, Scaling, Signal
 from gradviz.engine.plan import Plan, run_name
 from gradviz.engine.rules import RULES
 
@@ -53,7 +54,9 @@ def with_rate(experiment: Experiment, indices: Sequence[int], rate: float | str)
     """A branch takes the rate from its last change on."""
     for index in indices:
         changes = experiment.runs[index].changes
-        if changes and rate != "auto":
+        if changes and rate == "auto":
+            raise InputError("a branch needs a rate of its own: an automatic one would change its past too")
+        if changes:
             experiment = experiment.with_run(index, changes=(*changes[:-1], changes[-1].but(rate=rate)))
         else:
             experiment = experiment.with_run(index, rate=rate)
@@ -138,6 +141,18 @@ def as_signal(experiment: Experiment) -> Experiment:
     table = experiment.data.table if experiment.data else None
     data = Data(table, signal=Signal("cancel" if table and table.sample_rate else "predict", taps=8, noise=0.0))
     return Experiment(data, Model(bias=False), (Run(batch=1, order="cyclic"),), experiment.title, experiment.seed)
+
+
+def as_rows(experiment: Experiment) -> Experiment:
+    """The experiment's table as rows of features, with the usual model and runs."""
+    return Experiment(
+        Data(experiment.data.table if experiment.data else None), title=experiment.title, seed=experiment.seed
+    )
+
+
+def as_kind(model: Model, kind: Kind) -> Model:
+    """What belonged to the old kind goes. A network is of little use without biases."""
+    return Model(kind, model.bias or kind == "network", reduction=model.reduction)
 
 
 def with_weight(experiment: Experiment, plans: Sequence[Plan], index: int, weight: int, value: float) -> Experiment:

@@ -49,7 +49,7 @@ class Step:
 
     @property
     def row_share(self) -> float:
-        return 1 / len(self.rows) if self.problem.model.reduction == "mean" else 1.0
+        return self.problem.share_among(len(self.rows))
 
     @cached_property
     def shares(self) -> Array:

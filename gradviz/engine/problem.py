@@ -3,6 +3,7 @@
 import weakref
 from functools import cached_property
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from gradviz.engine.models.network import BLOCK, Network
 from gradviz.engine.models.neuron import Linear, Logistic, Threshold
 from gradviz.engine.stability import MeanSquare
 
+Figure = TypeVar("Figure", float, Array)
 LOSSES: dict[str, tuple[Loss, ...]] = {  # those that each kind of model can use, its default first
     "linear": ("half-squared", "squared"),
     "logistic": ("cross-entropy", "half-squared", "squared"),
@@ -72,7 +74,7 @@ class Problem:
         if not isinstance(data.scale, str | None) and np.abs(self.inputs).max() > limits.MAGNITUDE:
             raise InputError(f"data, scale: it takes the inputs beyond ±{limits.MAGNITUDE:g}")
         self.rows = len(self.inputs)
-        self.row_share = 1 / self.rows if model.reduction == "mean" else 1.0
+        self.row_share = self.share_among(self.rows)
         self.variables: tuple[str, ...] = ()
         self.layers = (
             len(dataset.features),
@@ -101,6 +103,10 @@ class Problem:
         if self.kind == "logistic":
             return Logistic(self.gain, self.loss_name == "cross-entropy")
         return Linear(self.gain) if self.kind == "linear" else Threshold(*self.coding)
+
+    def share_among(self, rows: int) -> float:
+        """What one of so many rows counts for in their loss."""
+        return 1 / rows if self.model.reduction == "mean" else 1.0
 
     @property
     def is_neuron(self) -> bool:
@@ -170,6 +176,10 @@ class Problem:
         source = self.bowl if self.kind == "linear" else self
         return self.row_share * self.summed_losses(weights, source.inputs, source.targets)
 
+    def log_likelihood(self, loss: Figure) -> Figure:
+        """Of all rows, from a cross-entropy loss."""
+        return -loss / self.row_share
+
     def outputs(self, weights: Array, inputs: Array | None = None) -> Array:
         """rows × outputs, for scaled `inputs` or the problem's own."""
         inputs = self.inputs if inputs is None else inputs
@@ -192,8 +202,7 @@ class Problem:
 
     def batch(self, rows: Array | None = None) -> Batch:
         rows = np.arange(self.rows, dtype=np.uint32) if rows is None else np.array(rows, np.uint32)
-        share = 1 / len(rows) if self.model.reduction == "mean" else 1.0
-        return Batch(self.inputs, self.targets, rows, 0, len(rows), share)
+        return Batch(self.inputs, self.targets, rows, 0, len(rows), self.share_among(len(rows)))
 
     def gradient(self, weights: Array, rows: Array | None = None, scratch: Scratch | None = None) -> Array:
         """Of the loss over some rows, or all."""

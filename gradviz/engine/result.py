@@ -1,6 +1,6 @@
 """Training an experiment to its end, and reading what came out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from gradviz.engine.errors import InputError, unknown
 from gradviz.engine.experiment import Experiment
 from gradviz.engine.history import History, Status, begin, train_in_chunks
 from gradviz.engine.plan import plan_runs, run_name
+from gradviz.engine.progress import Progress
 from gradviz.engine.theory import Limits, Moments, Theory, is_covered, limits_of
 
 
@@ -146,7 +147,7 @@ class Result:
         return f"Result({', '.join(map(repr, self.runs))})"
 
 
-def train(experiment: Experiment, progress: Callable[[float], object] = lambda share: None) -> Result:
+def train(experiment: Experiment, progress: Progress = lambda share: None) -> Result:
     """Train every run. `progress` is told the share of the work done, and may raise to cancel."""
     plans, runs = plan_runs(experiment), []
     for place, (run, plan) in enumerate(zip(experiment.runs, plans, strict=True)):

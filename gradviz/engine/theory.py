@@ -9,6 +9,7 @@ from gradviz.engine.defaults import batch_gain
 from gradviz.engine.drift import at_rest, is_moving
 from gradviz.engine.plan import Plan
 
+UPDATES_AN_INPUT = 10  # that LMS needs, by the rule of thumb
 PREDICTED_WEIGHTS = 32  # the recursion has a state of weights²/2 moments; past this it is left out
 _PREDICTED_WORK = 2e10  # rows × moments²
 

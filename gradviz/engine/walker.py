@@ -55,14 +55,13 @@ class Walker:
         inputs, targets = data or (source.inputs, source.targets)
         count = len(inputs) // len(states) if data else len(inputs)
         last_batch = problem.rows - (plan.per_epoch - 1) * plan.batch
-        is_mean = problem.model.reduction == "mean"
         self._course = Course(
             inputs=inputs,
             targets=targets,
             own_rows=count if data else 0,
             batch=count if plan.is_full_batch else plan.batch,
-            share=1 / plan.batch if is_mean else 1.0,
-            last_share=1 / last_batch if is_mean else 1.0,
+            share=problem.share_among(plan.batch),
+            last_share=problem.share_among(last_batch),
             order=ORDERS[plan.order],
             seed=problem.seed,
             stream=plan.stream,

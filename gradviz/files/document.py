@@ -1,11 +1,14 @@
 """What a saved file holds: an experiment and how it was being looked at, or a lesson of such scenes."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Experiment, Finite, Value
+
+if TYPE_CHECKING:
+    from gradviz.engine.plan import Plan
 
 Index = Annotated[int, Meta(ge=0, le=1_000_000)]
 Position = Annotated[float, Meta(ge=0, le=1e12)]
@@ -35,6 +38,9 @@ class Look(Value, frozen=True):
     def __post_init__(self) -> None:
         if self.frame and not (self.frame[0] < self.frame[1] and self.frame[2] < self.frame[3]):
             raise ValueError("frame is [left, right, bottom, top], with left below right and bottom below top")
+
+    def updates_per_unit(self, plan: "Plan") -> int:
+        return plan.per_epoch if self.align == "epochs" else 1
 
     @property
     def plays(self) -> bool:

@@ -8,6 +8,7 @@ import msgspec
 from gradviz.engine import limits
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Data, Experiment
+from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files import schema
 from gradviz.files.atomic import atomic_path
@@ -16,7 +17,7 @@ from gradviz.files.document import Document, Look, Scene
 from gradviz.files.failures import check_file, naming
 from gradviz.files.packed import write_packed
 from gradviz.files.table_source import TableSource, load_table, source_for
-from gradviz.files.tables import Progress, read_table
+from gradviz.files.tables import read_table
 from gradviz.files.toml_text import format_toml, parse_toml
 
 FORMAT = 1

@@ -1,6 +1,5 @@
 """What an adaptive filter made of a signal, as a WAV file."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from gradviz.engine.filtering import filter_outputs
 from gradviz.engine.history import History
+from gradviz.engine.progress import Progress
 from gradviz.files.wav import write_wav
 
 Part = Literal["output", "error"]
@@ -15,7 +15,7 @@ _USUAL_SAMPLE_RATE = 8000  # for a signal that was not recorded as sound
 _BLOCK_WEIGHTS = 200_000
 
 
-def write_filtered(history: History, part: Part, path: Path, progress: Callable[[float], object]) -> None:
+def write_filtered(history: History, part: Part, path: Path, progress: Progress) -> None:
     """From the run's last pass through the signal."""
     problem, blocks = history.plan.problem, []
     length = max(1, _BLOCK_WEIGHTS // problem.size)

@@ -12,6 +12,7 @@ import numpy as np
 
 from gradviz.engine.advice import advise, safe_rate
 from gradviz.engine.errors import InputError
+from gradviz.engine.progress import Progress
 from gradviz.engine.result import Result, RunResult
 from gradviz.files.atomic import atomic_path
 
@@ -168,7 +169,7 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell) else cell
 
 
-def write_csv(result: Result, kind: str, path: Path, progress: Callable[[float], object] = lambda share: None) -> None:
+def write_csv(result: Result, kind: str, path: Path, progress: Progress = lambda share: None) -> None:
     # With the byte-order mark, Excel reads the names as UTF-8.
     with atomic_path(path) as temporary, temporary.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.writer(file)

@@ -12,12 +12,13 @@ from msgspec import Meta
 from gradviz.engine.arrays import Array
 from gradviz.engine.errors import InputError, unknown
 from gradviz.engine.experiment import Value
+from gradviz.engine.progress import Progress
 from gradviz.engine.table import Column, Table
 from gradviz.files import schema
 from gradviz.files.builtin import builtin_names, builtin_table
 from gradviz.files.columns import check_size, label_column
 from gradviz.files.packed import packed_name
-from gradviz.files.tables import Progress, read_table
+from gradviz.files.tables import read_table
 
 INLINE_CELLS = 5_000
 

@@ -1,17 +1,15 @@
 """Reading a table from any file that gradviz knows. Each reader's libraries load when it is first used."""
 
 import io
-from collections.abc import Callable
 from pathlib import Path
 
 from gradviz.engine import limits
 from gradviz.engine.errors import InputError
+from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files.failures import check_file, naming
 from gradviz.files.matrices import matrix_choices, read_matrices
 from gradviz.files.wav import read_wav
-
-Progress = Callable[[float], None]
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _MATRICES = (".npy", ".npz", ".mat")

@@ -174,7 +174,7 @@ def _with_detail(snapshot: Snapshot) -> Generator[None, None, Snapshot]:
             )
         curve = yield from measure_curve(plan, trace, request.look.curve, _CURVE_WORK[1])
         if request.span:
-            per_unit = plan.per_epoch if request.look.align == "epochs" else 1
+            per_unit = request.look.updates_per_unit(plan)
             first, last = (int(np.clip(end * per_unit + k, 0, history.updates)) for k, end in enumerate(request.span))
             close = yield from detailed_trace(history, axes, first, last, EVERY_STEP)
             trace = trace.merged(close)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -18,8 +19,10 @@ class Playback(QObject):
     moved = Signal()
     state_changed = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, may_lengthen: Callable[[], bool]) -> None:
+        """While an edit on its way `may_lengthen` the runs, playback waits at their end."""
         super().__init__(parent)
+        self._may_lengthen = may_lengthen
         self.end = 0.0  # as far as training has come
         self.length = 0.0  # as far as it is planned to go
         self.update_size = 1.0  # of the selected run, in the position's unit
@@ -98,6 +101,6 @@ class Playback(QObject):
         if self.loops and self.position >= last:
             self._wanted = 0.0
         self._wanted = min(self._wanted + pace * seconds, max(self.end, self._wanted), last)
-        if self._wanted >= last and not self.loops:
+        if self._wanted >= last and not (self.loops or self._may_lengthen()):
             self.pause()
         self.moved.emit()

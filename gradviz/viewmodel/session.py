@@ -36,7 +36,7 @@ class Session(QObject):
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.editor, self.playback = Editor(self, document), Playback(self)
+        self.editor, self.playback = Editor(self, document), Playback(self, lambda: self.is_awaited)
         self.upkeep, self._helper = Upkeep(self, lambda: self.experiment), Worker(self)
         self.derived = Derived(self, self._helper, self.report)
         self.look = Look()
@@ -119,7 +119,7 @@ class Session(QObject):
         return self.upkeep.worker.is_idle and self._helper.is_idle and not self._redraw_timer.isActive()
 
     def updates_per_unit(self, plan: Plan) -> int:
-        return plan.per_epoch if self.look.align == "epochs" else 1
+        return self.look.updates_per_unit(plan)
 
     def moment(self, index: int) -> Moment:
         """A run at the cursor."""
@@ -173,8 +173,16 @@ class Session(QObject):
 
     def replace_scene(self, label: str, experiment: Experiment) -> None:
         """Another subject altogether, played from its start."""
-        scene = self.editor.scene if self.editor.document.is_lesson else Scene(experiment)
-        look = Look(log=self.look.log, align=self.look.align)
+        self._begin_anew(label, experiment, self.editor.document.is_lesson, views=())
+
+    def change_model(self, label: str, experiment: Experiment) -> None:
+        """Played from its start, in the views that were chosen."""
+        is_authored = self.editor.document.is_lesson or self.editor.path  # the demonstration's words would be untrue
+        self._begin_anew(label, experiment, bool(is_authored), self.look.views)
+
+    def _begin_anew(self, label: str, experiment: Experiment, keeps_words: bool, views: tuple[str, ...]) -> None:
+        scene = self.editor.scene if keeps_words else Scene(experiment)
+        look = Look(views=views, log=self.look.log, align=self.look.align)
         self.editor.commit_scene(label, scene.but(experiment=experiment, look=look), enter=True)
 
     def add_run(self, label: str, experiment: Experiment) -> None:
@@ -311,6 +319,8 @@ class Session(QObject):
             return
         if self.upkeep.is_blank:
             self.playback.pause()
+        if len(self.views) > 1:  # its view may no longer apply
+            self.solo = None
         self._measure_timeline()
         if self.upkeep.is_new_scene:
             self.upkeep.is_new_scene = False
@@ -339,4 +349,4 @@ class Session(QObject):
             self.schedule_redraw()
 
     def _measure_timeline(self) -> None:
-        self.playback.set_extent(*(self.snapshot.timeline(self.look.align) if self.snapshot else (0.0, 0.0, 1.0, 1.0)))
+        self.playback.set_extent(*(self.snapshot.timeline(self.look) if self.snapshot else (0.0, 0.0, 1.0, 1.0)))

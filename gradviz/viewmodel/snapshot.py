@@ -57,6 +57,11 @@ class Trained:
         return self.history.plan
 
     @property
+    def looks_fine(self) -> bool:
+        """Whether a typical repeat ends with a loss of the order that it began with."""
+        return bool((self.ensemble.median_loss[-1] if self.ensemble else self.history.loss) < 10 * self.curve.losses[0])
+
+    @property
     def is_complete(self) -> bool:
         return self.history.status != "running" and (self.ensemble is not None or self.plan.repeats == 1)
 
@@ -94,10 +99,10 @@ class Snapshot:
     def plans(self) -> tuple[Plan, ...]:
         return tuple(run.plan for run in self.runs)
 
-    def timeline(self, align: str) -> tuple[float, float, float, float]:
+    def timeline(self, look: Look) -> tuple[float, float, float, float]:
         """How far training has come, how far it will go, and the selected run's update and epoch, in one unit."""
         end = length = 0.0
-        units = [run.plan.per_epoch if align == "epochs" else 1 for run in self.runs]
+        units = [look.updates_per_unit(run.plan) for run in self.runs]
         for index, (run, unit) in enumerate(zip(self.runs, units, strict=True)):
             if self.experiment.runs[index].visible or index == self.selected:
                 done = run.plan.updates if run.ensemble else run.history.updates

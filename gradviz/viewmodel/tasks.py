@@ -2,15 +2,16 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from gradviz.engine.progress import Progress
 from gradviz.viewmodel.derived import once
 from gradviz.viewmodel.worker import Worker
 
 T = TypeVar("T")
-Progress = Callable[[float], None]
+Purpose = Literal["reading", "exporting", "saving"]
 
 
 class Cancelled(Exception):
@@ -18,8 +19,8 @@ class Cancelled(Exception):
 
 
 class Task:
-    def __init__(self, title: str) -> None:
-        self.title, self.share, self.cancelled = title, 0.0, threading.Event()
+    def __init__(self, title: str, purpose: Purpose = "reading") -> None:
+        self.title, self.purpose, self.share, self.cancelled = title, purpose, 0.0, threading.Event()
 
     def progress(self, share: float) -> None:
         self.share = share
@@ -37,9 +38,15 @@ class Tasks(QObject):
         self._timer = QTimer(self, interval=60)
         self._timer.timeout.connect(self.changed)
 
-    def run(self, title: str, work: Callable[[Progress], T], then: Callable[[T], Any] = lambda result: None) -> Task:
+    def run(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        then: Callable[[T], Any] = lambda result: None,
+        purpose: Purpose = "reading",
+    ) -> Task:
         """`work` runs on the worker and calls its argument often; `then` gets its result on the GUI thread."""
-        task = Task(title)
+        task = Task(title, purpose)
 
         def finished(result: tuple[T]) -> None:
             self._end(task)

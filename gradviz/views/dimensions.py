@@ -5,13 +5,12 @@ import numpy as np
 from gradviz.engine.arrays import rounded
 from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.studies import ARRIVED, DIMENSIONS, updates_by_dimension
+from gradviz.engine.theory import UPDATES_AN_INPUT
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.kit.plot import COUNTING, Plot
 from gradviz.views.kit.shapes import Dots, Entry, Key, Stroke
 from gradviz.views.kit.view import View
-
-_UPDATES_AN_INPUT = 10
 
 
 class DimensionsView(View):
@@ -31,14 +30,14 @@ class DimensionsView(View):
             else None
         )
         points, colour = np.empty((0, 2)) if found is None else found, self.colour(own)
-        thumb = np.array([[0, 0], [1, _UPDATES_AN_INPUT]]) * DIMENSIONS[-1] * 1.05
+        thumb = np.array([[0, 0], [1, UPDATES_AN_INPUT]]) * DIMENSIONS[-1] * 1.05
         self.plot.label("inputs", "updates to converge", counts=(COUNTING, None))
         self.plot.frame(Rect(0, thumb[1, 0], 0, 1.1 * float(np.nanmax(np.append(points[:, 1], thumb[1, 1])))))
         self.plot.sheet.shapes = [
             Stroke(thumb, muted, 1.4, dashed=True),
             Stroke(points, colour, 2, name="measured"),
             Dots(points, colour, 8),
-            Key([Entry("measured", colour), Entry(f"{_UPDATES_AN_INPUT} an input", muted, "dashes")], (0, 0)),
+            Key([Entry("measured", colour), Entry(f"{UPDATES_AN_INPUT} an input", muted, "dashes")], (0, 0)),
         ]
         self.set_caption(
             f"White inputs, at {share * 100:.3g}% of the mean-square limit as this run is, "

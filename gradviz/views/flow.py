@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gradviz.engine.plan import Plan
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
 from gradviz.views.kit.canvas import Canvas
@@ -17,7 +18,18 @@ _BLOCKS = {
     "add": ((0.5, 0.76), "+", "o"),
     "delay": ((0.2, 0.76), "z⁻¹", "s"),
 }
+_ACTIVATION = {"activation": ((0.39, 0.36), "f", "s")}
 _BLOCK_SIZE = 34
+_ACTIVATIONS = {"logistic": "f is the logistic function", "perceptron": "f is a step"}
+
+
+def _other_update(plan: Plan) -> str:
+    """The equation, where it is not plain Δw = η·e·x."""
+    problem, has_momentum = plan.problem, plan.constants.momentum != 0
+    has_slope = problem.kind == "logistic" and problem.loss_name != "cross-entropy"
+    if not (has_momentum or has_slope or problem.gain == 2):
+        return ""
+    return f"Δw = {'β·Δw′ + ' * has_momentum}{'2·' * (problem.gain == 2)}η·e·{'y·(1 − y)·' * has_slope}x"
 
 
 class FlowView(View):
@@ -34,7 +46,10 @@ class FlowView(View):
             self.draw_nothing()
             return
         size = np.array([self.canvas.width(), self.canvas.height()], float)
-        at = {name: size * place for name, (place, _, _) in _BLOCKS.items()}
+        activation, equation = _ACTIVATIONS.get(own.problem.kind, ""), _other_update(own.plan)
+        blocks = _BLOCKS | (_ACTIVATION if activation else {})
+        at = {name: size * place for name, (place, _, _) in blocks.items()}
+        output = at.get("activation", at["filter"])
         gap, most = _BLOCK_SIZE / 2 * self.look_style.scale, 2 if size[0] < 36 * self.look_style.em else 4
 
         def wire(*points: np.ndarray, ink: str = colour) -> Arrow:
@@ -50,25 +65,35 @@ class FlowView(View):
         shapes: list[Shape] = [
             wire(at["filter"] - top, at["filter"], ink=theme.muted),
             wire(at["compare"] - top, at["compare"], ink=theme.muted),
-            wire(at["filter"], at["compare"]),
+            *([wire(at["filter"], output)] if activation else []),
+            wire(output, at["compare"]),
             wire(at["compare"], at["scale"]),
             wire(at["scale"], at["add"]),
             wire(at["add"], at["delay"]),
             wire(at["delay"], at["filter"]),
             wire(at["delay"] - 0.8 * middle, at["add"] - 0.8 * middle, at["add"]),
         ]
-        for name, (_, sign, symbol) in _BLOCKS.items():
+        for name, (_, sign, symbol) in blocks.items():
             shapes += [
                 Dots(at[name], theme.window, _BLOCK_SIZE, symbol),
                 Dots(at[name], theme.ink, _BLOCK_SIZE, symbol, 1.2, False),
             ]
-            shapes.append(Label(at[name], sign, theme.ink, size=0.88, bold=True))
+            shapes.append(
+                Label(
+                    at[name],
+                    "Δw" if equation and name == "scale" else sign,
+                    theme.ink,
+                    size=0.88,
+                    bold=True,
+                    name="block",
+                )
+            )
         below = np.array([0, gap + 2])
         self.canvas.sheet.shapes = [
             *shapes,
             value(at["filter"] - top, f"x = {vector(step.inputs[0], 2, most)}", (0.5, 1), is_result=False),
             value(at["compare"] - top, f"t = {number(step.targets[0, 0], 3)}", (0.5, 1), is_result=False),
-            value((at["filter"] + at["compare"]) / 2 - [0, 2], f"y = {number(step.outputs[0, 0], 3)}", (0.5, 1)),
+            value((output + at["compare"]) / 2 - [0, 2], f"y = {number(step.outputs[0, 0], 3)}", (0.5, 1)),
             value(at["compare"] + middle - [4, 0], f"e = {number(step.errors[0, 0], 3)}", (1, 0.5)),
             value(at["delay"] - 0.8 * middle + [5, -1], f"w = {vector(step.before, 2, most)}", (0, 1), is_result=False),
             value(at["scale"] + below + [gap, 0], f"Δw = {vector(step.step, 2, most)}", (1, 0)),
@@ -76,5 +101,7 @@ class FlowView(View):
         self.set_title(own)
         theory = own.trained.theory
         self.set_caption(
-            f"The loop remembers about {number(theory.time_constants[-1], 2)} samples: 1/(ηλ)" if theory else ""
+            activation,
+            equation,
+            f"The loop remembers about {number(theory.time_constants[-1], 2)} samples: 1/(ηλ)" if theory else "",
         )

@@ -71,7 +71,8 @@ class ProfileView(View):
                 if moment.is_selected:
                     ends = hops[-1] + 0.13 * rect.size[0] * np.array([[-1, -slope], [1, slope]])
                     shapes.append(Stroke(ends, theme.ink, 1.3, dashed=True, name="tangent"))
-                    entries.append(Entry(f"its slope: {number(slope, 3)}", theme.ink, "dashes"))
+                    figure = "?" if self.session.is_quizzing else number(slope, 3)
+                    entries.append(Entry(f"its slope: {figure}", theme.ink, "dashes"))
         self.plot.sheet.shapes = [*shapes, Key(entries, (0.5, 0))]
 
     def _grab(self, point: Array, event: QMouseEvent) -> Drag | None:

@@ -5,23 +5,22 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QTableView
 
-from gradviz.engine import edits
+from gradviz.engine import drift, edits
 from gradviz.engine.errors import InputError
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
-from gradviz.views.kit.controls import having
+from gradviz.views.kit.controls import Index, having
 from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.numbers import number, read_numbers, vector
 from gradviz.views.kit.page import ReadableView
 from gradviz.views.kit.style import Style
-from gradviz.views.kit.view import plain_label
+from gradviz.views.kit.view import Pose, plain_label
 
-Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 _DIGITS = 5
 _LISTED_ROWS = 100_000  # a table view's header keeps a record for each
@@ -123,8 +122,16 @@ class RowsTable(ReadableView):
         self.session.schedule_redraw()
 
     def draw_nothing(self) -> None:
+        super().draw_nothing()
+        self.answer.clear()
         for cells in (self.weights, self.rows):
             cells.fill((), 0, lambda row: ((), None))
+
+    def pose(self) -> Pose:
+        return {"question": self.question.text()}
+
+    def take_pose(self, pose: Pose) -> None:
+        self.question.setText(pose["question"])
 
     def draw(self, snapshot: Snapshot) -> None:
         own = self.session.selected
@@ -133,8 +140,8 @@ class RowsTable(ReadableView):
         columns = {"start": own.plan.start_weights, "now": weights}
         if problem.is_neuron and (problem.scaler.centre.any() or np.any(problem.scaler.spread != 1)):
             columns["own units"] = problem.scaler.to_original(weights)
-        if problem.optimum is not None:
-            columns["exact" + ", own units" * ("own units" in columns)] = problem.scaler.to_original(problem.optimum)
+        if (optimum := drift.optimum_at(own.plan, own.update)) is not None:
+            columns["exact" + ", own units" * ("own units" in columns)] = problem.scaler.to_original(optimum)
         if self.weights_view.state() != QTableView.State.EditingState:
             self.weights.fill(
                 ("weight", *columns),
@@ -165,6 +172,8 @@ class RowsTable(ReadableView):
         t, y = problem.targets[row], problem.outputs(own.weights, problem.inputs[row : row + 1])
         is_wrong = problem.labels is not None and problem.decide(y)[0] != problem.labels[row]
         cells = [str(row + 1), *(number(x, _DIGITS) for x in problem.dataset.inputs[row, :features])]
+        if self.session.is_quizzing and (own.plan.is_full_batch or row in own.sample_rows):
+            return [*cells, vector(t, 4), "?", "?"], None
         return [*cells, *(vector(v, 4) for v in (t, y[0], t - y[0]))], self.look_style.theme.alarm if is_wrong else None
 
     def _prediction(self, own: Moment) -> str:

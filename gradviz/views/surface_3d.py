@@ -18,7 +18,7 @@ from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.numbers import number, round_ticks
 from gradviz.views.kit.polylines import joined
 from gradviz.views.kit.shapes import Area, Dots, Faces, Label, Shape, Stroke
-from gradviz.views.kit.view import View
+from gradviz.views.kit.view import Pose, View
 
 _UP = np.array([0, 0, HEIGHT])
 _GAP_LINES = 14
@@ -82,6 +82,12 @@ class Surface3D(View):
     def pixels(self, points: Array) -> Array:
         """For points in the mesh's box."""
         return points @ self._matrix + self._offset
+
+    def pose(self) -> Pose:
+        return {"camera": self.canvas.camera}
+
+    def take_pose(self, pose: Pose) -> None:
+        self.canvas.look(pose["camera"])
 
     def draw(self, snapshot: Snapshot) -> None:
         mesh, stage, canvas = snapshot.mesh, snapshot.stage, self.canvas

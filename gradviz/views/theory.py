@@ -1,7 +1,7 @@
 """What LMS theory says of the selected run, beside what the run did."""
 
 from gradviz.engine import stability
-from gradviz.engine.theory import PREDICTED_WEIGHTS, Theory, limits_of
+from gradviz.engine.theory import PREDICTED_WEIGHTS, UPDATES_AN_INPUT, Theory, limits_of
 from gradviz.viewmodel import figures
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.snapshot import Snapshot
@@ -59,7 +59,7 @@ class TheoryView(PageView):
                 vector(times, 3) if len(times) <= 4 else f"{number(times[0], 3)} to {number(times[-1], 3)}",
             ],
             ["Memory", f"{number(times[-1], 3)} updates"],
-            ["Rule of thumb, 10 an input", f"{10 * own.problem.size:,} updates"],
+            [f"Rule of thumb, {UPDATES_AN_INPUT} an input", f"{UPDATES_AN_INPUT * own.problem.size:,} updates"],
         ]
         if is_lms:
             facts.append([italic("Textbook 2/tr(R), not safe"), number(limits.textbook, 3)])
@@ -80,9 +80,7 @@ class TheoryView(PageView):
     @staticmethod
     def _notes(own: Moment, theory: Theory, limit: float) -> list[str]:
         notes, is_lms = [], not own.plan.is_full_batch
-        ensemble = own.trained.ensemble
-        looks_fine = (ensemble.median_loss[-1] if ensemble else own.history.loss) < 10 * own.trained.curve.losses[0]
-        if is_lms and own.plan.rate >= limit and theory.problem.mean_square.is_exact and looks_fine:
+        if is_lms and own.plan.rate >= limit and theory.problem.mean_square.is_exact and own.trained.looks_fine:
             notes.append(
                 "Past the mean-square limit most runs still look fine. Rare bursts carry the average, "
                 "so a finite ensemble falls far below the prediction: compare the median."

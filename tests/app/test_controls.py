@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar, QWidget
 
 import gradviz
@@ -8,7 +9,8 @@ from gradviz import Data, Experiment, Generated, Model, Run
 from gradviz.app.mishaps import log_path, reporting_to
 from gradviz.app.presets import PRESETS
 from gradviz.engine.rules import RULES
-from gradviz.files.document import Document
+from gradviz.files.builtin import builtin_table
+from gradviz.files.document import Document, Look, Scene
 from gradviz.viewmodel import develop
 from gradviz.viewmodel.repertoire import VIEWS
 from gradviz.views.kit.painting import Brush
@@ -71,7 +73,8 @@ def test_runs_are_added_hidden_and_removed_and_keep_their_colours(app):
         ("Rate η", "fast", "'fast' is not a number"),
         ("Rate η", "-1", "rate"),
         ("Momentum", "1.5", "momentum"),
-        ("Repeats", "10001", "10,000"),
+        ("Repeats", "10,001", "10,000"),
+        ("Repeats", "2,5", "not a whole number"),
     ],
 )
 def test_a_bad_setting_names_its_cause_and_changes_nothing(app, field, text, cause):
@@ -227,3 +230,43 @@ def test_a_faulty_scene_shows_its_error_and_no_other_scenes_picture(open_app, ap
     app = open_app(Document((good, faulty), "Two scenes")).press("PgDown")
     assert "start has 1 weights" in app.status and not app.view("weights").drawn("path 0")
     assert app.press("PgUp").arrive().view("weights").drawn("path 0")
+
+
+def test_another_model_keeps_a_files_words_and_views_but_not_the_demonstrations(app, tmp_path):
+    assert not app.choose("Kind", "Perceptron").session.editor.scene.text
+    scene = Scene(Experiment(Data(generate=Generated("moons"))), Look(views=("curve", "data")), "Words.", "A task.")
+    app.session.editor.open(Document((scene,)), tmp_path / "a.toml")
+    after = app.arrive().choose("Kind", "Perceptron").session.editor.scene
+    assert (after.text, after.task, app.window.board.shown) == ("Words.", "A task.", ("curve", "data"))
+
+
+def test_a_table_comes_back_from_being_read_as_a_signal(open_app):
+    experiment = Experiment(Data(table=builtin_table("ball-throw")))
+    app = open_app(experiment)
+    app.click(app.control("More data settings")).choose("Read as", "a signal in time")
+    assert app.choose("Read as", "rows of features").session.experiment == experiment
+
+
+def test_a_view_that_fills_the_board_lets_go_of_it_when_it_no_longer_applies(app):
+    app.choose("Views", "Feedback loop").press("6", "N")
+    assert app.click(app.view("data").solo_button).window.board.shown == ("data",)
+
+
+def test_a_key_moves_a_dial_from_its_finest_end(open_app):
+    app = open_app(Experiment(Data(generate=Generated("plane", stretch=0.1))))
+    QTest.keyClick(app.click(app.control("More data settings")).control("Stretch"), Qt.Key.Key_Up)
+    assert app.settle().session.experiment.data.generate.stretch == 0.105
+
+
+def test_an_empty_rate_field_names_no_figure_but_the_automatic_one(app):
+    assert app.control("Rate η").placeholderText() == "auto"
+    assert (
+        app.type_into("Rate η", "").control("Rate η").placeholderText() == f"auto: {app.session.selected.plan.rate:.3g}"
+    )
+
+
+def test_news_gives_way_to_why_a_run_diverged(app):
+    app.type_into("Rate η", "5").window.status.expiry.setInterval(0)
+    app.window.status.tell("Saved")
+    assert app.status == "Saved"
+    app.wait(lambda: "diverged" in app.status)

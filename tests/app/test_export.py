@@ -8,6 +8,7 @@ import xml.etree.ElementTree as ElementTree
 import av
 import numpy as np
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -78,7 +79,10 @@ def test_a_picture_is_of_the_cursors_moment(app, tmp_path):
     assert start.shape == end.shape and share_of(LMS, end) > 3 * share_of(LMS, start)
 
 
-def test_a_picture_keeps_the_zoom_and_the_camera(app):
+def test_a_picture_keeps_the_zoom_the_camera_the_digits_and_a_frame_from_before_an_edit(app):
+    app.choose("Significant digits", "9 digits").click(app.control("More runs settings")).type_into(
+        "Start", "-0.4, 0.1"
+    )
     app.view("surface").canvas.look(Camera(1.0, 0.2))
     plot = app.view("data").plot
     plot.box.scaleBy((0.3, 0.3))
@@ -87,6 +91,8 @@ def test_a_picture_keeps_the_zoom_and_the_camera(app):
     for _ in stage.prepare():
         QApplication.processEvents()
     stage.shut_down()
+    assert stage.session.snapshot.stage.frame == app.session.snapshot.stage.frame
+    assert stage.board.views["inspector"].page.toPlainText() == app.view("inspector").page.toPlainText()
     assert stage.board.views["surface"].canvas.camera == Camera(1.0, 0.2)
     assert stage.board.views["data"].plot.mapping.rect.centre == pytest.approx(plot.mapping.rect.centre)
     assert stage.board.views["data"].plot.mapping.rect.size == pytest.approx(plot.mapping.rect.size, rel=0.3)
@@ -139,7 +145,7 @@ def test_a_film_that_is_cut_short_leaves_the_earlier_file(app, tmp_path, closes)
             app.window.close() if closes else QTest.mouseClick(app.window.status.button, LEFT)
 
     app.window.tasks.changed.connect(stop_once_begun)
-    exported(app, folder / "a.mp4", button(Button.Yes), key="Ctrl+Shift+E", length=600)
+    exported(app, folder / "a.mp4", *[button(Button.Yes)] * (1 + closes), key="Ctrl+Shift+E", length=600)
     app.wait(lambda: len(list(folder.iterdir())) == 1)
     assert (folder / "a.mp4").read_text() == "earlier" and not app.errors
 
@@ -189,3 +195,14 @@ def test_a_table_is_of_what_was_on_show_when_it_was_asked_for(app, tmp_path):
     answering(app, app.window.commands["export weights"].trigger, answer_once_another_has_opened)
     rows = list(csv.reader((tmp_path / "weights.csv").read_text("utf-8-sig").splitlines()))
     assert [float(row[2]) for row in rows[1:]] == [w for run in train(asked_of) for w in run.weights]
+
+
+def test_closing_asks_before_it_gives_up_an_export(app, tmp_path):
+    def close_once_begun():
+        if app.window.tasks.running:
+            app.window.tasks.changed.disconnect(close_once_begun)
+            QTimer.singleShot(0, app.window.close)
+
+    app.window.tasks.changed.connect(close_once_begun)
+    path = exported(app, tmp_path / "a.mp4", button(Button.No), key="Ctrl+Shift+E", length=1)
+    assert app.window.isVisible() and path.stat().st_size

@@ -11,10 +11,12 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from gradviz import Experiment, InputError
 from gradviz.app.filing import loading
 from gradviz.app.launch import open_window
 from gradviz.app.presets import DEMONSTRATION
 from gradviz.app.window import MainWindow
+from gradviz.engine.drawing import EMPTY_CANVAS
 from gradviz.files.lessons import list_lessons
 from tests.dialogs import answering, enter, escape, file_named, keys, menu_entries
 from tests.driver import LEFT, NO_KEY
@@ -153,3 +155,25 @@ def test_a_bad_file_on_the_command_line_gives_one_message(tmp_path):
     )
     (line,) = [line for line in done.stderr.splitlines() if not line.startswith("This plugin does not support")]
     assert done.returncode == 2 and "typo.csv: line 5, column 'sleep'" in line
+
+
+def test_a_later_error_does_not_end_a_window_that_was_launched_on_a_lesson(gui, monkeypatch):
+    usual = MainWindow.show
+
+    def show(window):
+        def go_on():
+            if window.session.upkeep.is_blank:
+                window.session.settings_changed.disconnect(go_on)
+                window.session.report(InputError("harmless"))
+                QApplication.exit()
+            elif window.session.plans:
+                window.session.replace_scene("draw", Experiment(EMPTY_CANVAS))
+
+        window.session.settings_changed.connect(go_on)
+        window.may_close = lambda: True
+        usual(window)
+
+    monkeypatch.setattr(MainWindow, "show", show)
+    open_window("lesson:parabola")
+    (window,) = (each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow) and each.isVisible())
+    assert window.status.label.text() == "Harmless" and window.close()

@@ -6,6 +6,8 @@ import pytest
 import gradviz
 from gradviz.engine import walker
 from gradviz.engine.experiment import Run
+from gradviz.viewmodel import upkeep
+from tests.driver import PATIENCE
 
 
 def last_point(app, run):
@@ -112,3 +114,17 @@ def test_closing_in_mid_run_leaves_nothing_running(app):
     app.wait(lambda: app.session.snapshot.progress is not None)
     app.press("Space")
     assert app.close() == []
+
+
+def test_train_further_plays_on_however_long_the_first_picture_takes(app, monkeypatch):
+    ticked, usual = threading.Event(), upkeep.develop
+
+    def slowly(*arguments):
+        ticked.wait(PATIENCE)
+        yield from usual(*arguments)
+
+    length = app.press("End").playback.length
+    monkeypatch.setattr(upkeep, "develop", slowly)
+    app.playback.moved.connect(ticked.set)
+    app.press("T").wait(lambda: app.playback.position > length or not app.playback.is_playing)
+    assert app.playback.position > length

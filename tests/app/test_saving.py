@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PySide6.QtTest import QTest
 
 from gradviz.app.filing.recovery import recovery_root
 from gradviz.app.presets import DEMONSTRATION
@@ -165,3 +166,19 @@ def test_a_copy_that_cannot_be_kept_is_reported(app, full_disk):
     app.window.recovery.timer.setInterval(0)
     edited(app).wait(lambda: "no copy can be kept" in app.status)
     assert "no space left" in app.status
+
+
+def test_a_setting_that_is_still_being_typed_is_saved(app, tmp_path):
+    field = app.control("Rate η")
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "0.123")
+    answering(app, keys(app, "Ctrl+S"), file_named(tmp_path / "a.toml"))
+    assert open_document(tmp_path / "a.toml").scenes[0].experiment.runs[0].rate == 0.123
+
+
+def test_a_save_offers_no_cancel_that_it_could_not_honour(app, tmp_path):
+    app.session.editor.path = tmp_path / "a.toml"
+    app.window.files.save()
+    assert app.status == "Saving a.toml…" and not app.window.status.button.isVisible()
+    assert app.settle().status.startswith("Saved")

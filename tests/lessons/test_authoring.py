@@ -102,17 +102,17 @@ def test_a_changed_scene_can_be_reset_after_it_is_reworded_and_moved(lesson):
     assert (scene.experiment.runs[0].rate, scene.experiment.title, scene.text) == (0.1, "New", "New words.")
 
 
-def test_a_scene_keeps_its_views_and_cursor_and_may_play_up_to_it(lesson):
-    lesson.press("Right", "Right", "Right", "L", "2", KEEP).arrive().press("PgDown").arrive().press("PgUp").settle()
-    assert (lesson.window.board.shown, lesson.playback.position, lesson.session.look.log) == (("curve",), 3, True)
-    assert not lesson.playback.is_playing and not lesson.window.commands["reset scene"].isEnabled()
+def test_a_scene_keeps_its_views_and_plays_up_to_its_cursor_or_opens_there(lesson):
+    lesson.press("Right", "Right", "Right", "L", "2", KEEP).arrive()
+    assert (lesson.session.look.cursor, lesson.session.look.play_to) == (None, 3)
 
-    def tick(dialog):
+    def untick(dialog):
         lesson.click(dialog.plays, (8, dialog.plays.height() / 2))
         confirm(dialog)
 
-    answering(lesson, keys(lesson, EDIT), tick)
-    assert (lesson.session.look.cursor, lesson.session.look.play_to) == (None, 3)
+    answering(lesson, keys(lesson, EDIT), untick).press("PgDown").arrive().press("PgUp").settle()
+    assert (lesson.window.board.shown, lesson.playback.position, lesson.session.look.log) == (("curve",), 3, True)
+    assert not lesson.playback.is_playing and not lesson.window.commands["reset scene"].isEnabled()
     assert not lesson.press("Ctrl+Z", "Ctrl+Z").arrive().session.editor.is_modified
 
 

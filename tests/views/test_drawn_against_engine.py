@@ -2,9 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
 
 import gradviz
 from gradviz import Data, Experiment, Generated, Model, Run, Signal
@@ -19,22 +17,6 @@ def iris(**options):
 
 def half_squared(problem, weights):
     return 0.5 * np.mean((problem.targets - problem.inputs @ np.atleast_2d(weights).T) ** 2, axis=0)
-
-
-def scroll(app, widget, place, notches):
-    local = QPointF(*place)
-    event = QWheelEvent(
-        local,
-        widget.mapToGlobal(local),
-        QPoint(),
-        QPoint(0, 120 * notches),
-        Qt.NoButton,
-        Qt.NoModifier,
-        Qt.NoScrollPhase,
-        False,
-    )
-    QApplication.sendEvent(widget, event)
-    app.settle()
 
 
 def test_contours_are_level_lines_of_the_true_loss_around_the_least_squares_fit(app):
@@ -148,7 +130,7 @@ def test_the_surface_turns_and_zooms_by_mouse(app):
     first, faces = start(), app.drawn("surface", "surface").corners
     app.drag(canvas, (100, 100), (170, 110))
     assert np.hypot(*(start() - first)) > 10
-    scroll(app, canvas, (100, 100), 4)
+    app.scroll(canvas, (100, 100), 4).settle()
     assert np.ptp(app.drawn("surface", "surface").corners[..., 0]) > 1.3 * np.ptp(faces[..., 0])
     np.testing.assert_allclose(app.press("0").drawn("surface", "path 0").points[0], first)
 
@@ -175,7 +157,7 @@ def test_a_thinned_path_keeps_its_spikes_and_zooming_brings_back_every_step(open
     np.testing.assert_array_equal([drawn.min(axis=0), drawn.max(axis=0)], [whole.min(axis=0), whole.max(axis=0)])
     assert app.drawn("curve", "curve 0").points[:, 1].max() == pytest.approx(run.losses().max())
     plot = app.view("curve").plot
-    scroll(app, plot.viewport(), (plot.width() / 2, plot.height() / 2), 22)
+    app.scroll(plot.viewport(), (plot.width() / 2, plot.height() / 2), 22).settle()
     updates, rect = app.drawn("curve", "curve 0").points[:, 0], plot.mapping.rect
     assert 50 < rect.size[0] < 2500
     assert set(range(int(rect.left) + 1, int(rect.right))) <= set(updates)
@@ -299,3 +281,27 @@ def test_users_names_stay_text(open_app):
     )
     assert app.view("data").plot._axes["bottom"].label.toPlainText().strip() == "<b>bold</b>"
     assert app.view("inspector").title.textFormat() == app.window.status.label.textFormat() == Qt.PlainText
+
+
+def test_the_tables_exact_weights_follow_a_system_that_jumps(open_app):
+    experiment = Experiment(Data(signal=Signal(change="jump")), Model(bias=False), (Run(batch=1, order="cyclic"),))
+    app = open_app(experiment, views=("table",))
+    weights, truth = app.view("table").weights, app.session.selected.problem.dataset.truth
+    for key, taps in (("Home", truth[0]), ("End", truth[-1])):
+        app.press(key)
+        exact = [float(weights.index(row, 3).data().replace("−", "-")) for row in range(2)]
+        np.testing.assert_allclose(exact, taps, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("model", "momentum", "signs", "caption"),
+    [
+        (Model("perceptron"), None, {"f", "η·x"}, "f is a step"),
+        (Model("logistic", loss="squared"), None, {"f", "Δw"}, "Δw = 2·η·e·y·(1 − y)·x"),
+        (Model(), 0.5, {"Δw"}, "Δw = β·Δw′ + η·e·x"),
+    ],
+)
+def test_the_feedback_loop_shows_the_runs_own_arithmetic(open_app, model, momentum, signs, caption):
+    view = open_app(iris(model=model, runs=(Run(batch=1, momentum=momentum),)), views=("flow",)).view("flow")
+    assert {label.text for label in view.drawn("block")} == {"w·x", "t−y", "+", "z⁻¹"} | signs
+    assert caption in view.caption.text()

@@ -287,3 +287,31 @@ def test_each_model_draws_its_own_boundary_on_shared_points(open_app):
     app = open_app(Experiment(Data(generate=Generated("overlapping"), scale="minmax"), runs=runs)).press("End")
     for index, run in enumerate(gradviz.train(app.session.experiment)):
         np.testing.assert_allclose(run.predict(app.drawn("data", f"boundary {index}").points), [0, 0], atol=1e-9)
+
+
+def test_a_branch_refuses_an_automatic_rate_which_would_change_its_past(app):
+    app.playback.seek(20)
+    before = app.press("B").session.experiment
+    assert app.type_into("Rate η", "auto").session.experiment == before and "a rate of its own" in app.status
+
+
+def test_the_tool_that_adds_points_stays_on_the_canvas(app):
+    app.choose(app.window.sidebar.data.subject, "Draw your own").choose(app.window.sidebar.data.subject, "Iris petals")
+    row, place = lone_point(app)
+    before = inputs_of(app)
+    app.drag(app.view("data").plot.viewport(), place, place + 30)
+    assert inputs_of(app).shape == before.shape and (inputs_of(app)[row] != before[row]).all()
+
+
+def test_no_other_view_gives_a_quiz_away(app):
+    def cells(row):
+        rows = app.view("table").rows
+        return [rows.index(row, column).data() for column in range(rows.columnCount())]
+
+    row = app.choose("Views", "Rows and weights").session.selected.step.rows[0]
+    answers = cells(row)
+    assert app.press("Q") and cells(row) == [*answers[:-2], "?", "?"] and "?" not in cells(row - 1)
+    assert app.press("R") and cells(row) == answers
+    app.choose(app.window.sidebar.data.subject, "Parabola").press("Home", "Q")
+    assert app.view("profile").plot.sheet.shapes[-1].entries[-1].text == "its slope: ?"
+    assert app.press("R").view("profile").plot.sheet.shapes[-1].entries[-1].text == "its slope: −10"

@@ -14,16 +14,16 @@ from gradviz.app.export.dialog import ExportDialog, Order, sharp_size
 from gradviz.app.export.films import frame_count, paint_film, write_film
 from gradviz.app.export.likeness import Likeness
 from gradviz.app.export.pictures import paint_picture, write_picture
-from gradviz.app.filing.questions import file_to_write
+from gradviz.app.filing.questions import Button, ask, file_to_write
 from gradviz.engine.edits import name_of
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Experiment
+from gradviz.engine.progress import Progress
 from gradviz.engine.result import Result, RunResult, train
 from gradviz.files.filtered_sound import Part, write_filtered
 from gradviz.files.results import write_csv
 from gradviz.files.video import FRAME_RATES
 from gradviz.viewmodel.snapshot import Snapshot
-from gradviz.viewmodel.tasks import Progress
 
 if TYPE_CHECKING:
     from gradviz.app.window import MainWindow
@@ -50,6 +50,13 @@ class Exporter(QObject):
         session.settings_changed.connect(
             lambda: sounds.menuAction().setVisible(bool(session.experiment.data and session.experiment.data.signal))
         )
+
+    def confirm_stop(self) -> bool:
+        """Whether the window may close: no export is under way, or the user gives it up."""
+        if not any(task.purpose == "exporting" for task in self._window.tasks.running):
+            return True
+        question = "An export has not finished. Quit without it?"
+        return ask(self._window, question, Button.Yes | Button.No, Button.No) == Button.Yes
 
     def _ask(self, is_film: bool) -> None:
         self._session.playback.pause()
@@ -110,6 +117,7 @@ class Exporter(QObject):
                 f"Exporting {path.name}",
                 lambda progress: write(result(progress), path, progress),
                 partial(self._exported, path),
+                "exporting",
             )
 
     def _destination(self, what: str, suffix: str) -> Path | None:

@@ -7,7 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, QTimer
 
 from gradviz.app.export.stage import OffscreenStage
-from gradviz.viewmodel.tasks import Progress, Tasks
+from gradviz.engine.progress import Progress
+from gradviz.viewmodel.tasks import Tasks
 
 _WAITING = 2  # pictures; the painting pauses for a slower writer
 _POLL_SECONDS = 0.02
@@ -33,7 +34,7 @@ class Conveyor(QObject):
         self._timer = QTimer(self, interval=1, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._step)
         self._timer.start()
-        self._task = tasks.run(title, lambda progress: write(self._pictures(progress)), then)
+        self._task = tasks.run(title, lambda progress: write(self._pictures(progress)), then, "exporting")
         tasks.changed.connect(self._end_with_task)
 
     def _step(self) -> None:

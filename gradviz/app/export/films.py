@@ -34,10 +34,11 @@ def paint_film(stage: OffscreenStage, end: float, count: int) -> Iterator[QImage
 
 
 def write_film(images: Iterable[QImage], path: Path) -> None:
-    frames = map(_pixels, images)
+    frames = map(pixels_of, images)
     write_video(path, next(frames), frames)
 
 
-def _pixels(image: QImage) -> Array:
+def pixels_of(image: QImage) -> Array:
+    """rows × columns × red, green, blue and a spare."""
     image = image.convertToFormat(QImage.Format.Format_RGBX8888)
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)

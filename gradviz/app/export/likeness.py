@@ -1,12 +1,10 @@
-"""A stage that shows what the window's board shows: the same dividers, zoom and camera."""
+"""A stage that shows what the window's board shows: the same dividers, frames, zoom and camera."""
 
 from collections.abc import Iterator
 from copy import deepcopy
 
 from gradviz.app.board import Board
 from gradviz.app.export.stage import OffscreenStage, Size
-from gradviz.views.kit.plot import Plot
-from gradviz.views.surface_3d import Surface3D
 
 _HEADLINE_ROOM = 70
 _SMALLEST_ROOM = (560, 315)  # a small view gets space for all its words
@@ -27,28 +25,17 @@ class Likeness(OffscreenStage):
     def __init__(self, board: Board, view: str | None, size: Size) -> None:
         live, names = board.session, board.shown if view is None else (view,)
         scene = live.current_scene()
-        scene = scene.but(look=scene.look.but(views=names))
+        frame = live.snapshot and live.snapshot.stage.frame  # which may have been kept from before an edit
+        scene = scene.but(look=scene.look.but(views=names, frame=frame))
         super().__init__(scene, size, board.look_style.theme, room_of(board, view), titled=view is None)
         self.position = live.playback.position
         self.session.upkeep.snapshot = live.snapshot  # so that nothing is trained again
         self.session.revealed = live.revealed
         self.board.layouts = deepcopy(board.layouts)
-        views = [board.views[name] for name in names]
-        self._cameras = {view.name: view.canvas.camera for view in views if isinstance(view, Surface3D)}
-        self._zooms = [
-            (view.name, place, plot.box.viewRange())
-            for view in views
-            for place, plot in enumerate(view.pictures)
-            if isinstance(plot, Plot) and plot.is_zoomed
-        ]
+        self._poses = {name: board.views[name].pose() for name in names}
 
     def prepare(self) -> Iterator[None]:
         yield from super().prepare()
-        for name, camera in self._cameras.items():
-            if isinstance(view := self.board.views[name], Surface3D):
-                view.canvas.look(camera)
-        for name, place, (across, up) in self._zooms:
-            if isinstance(plot := self.board.views[name].pictures[place], Plot):
-                plot.is_zoomed = True
-                plot.box.setRange(xRange=across, yRange=up, padding=0)
+        for name, pose in self._poses.items():
+            self.board.views[name].take_pose(pose)
         yield from self.seek(self.position)

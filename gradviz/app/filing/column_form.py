@@ -121,10 +121,8 @@ class ColumnForm(QWidget):
             other, self._by_use = self._by_use, self.experiment
             if other.data and (other.data.signal is not None) == is_signal:
                 self.experiment = other  # as the user left it
-            elif is_signal:
-                self.experiment = edits.as_signal(self.experiment)
             else:
-                self.experiment = Experiment(Data(self.table), title=self.experiment.title, seed=self.experiment.seed)
+                self.experiment = (edits.as_signal if is_signal else edits.as_rows)(self.experiment)
             self._show()
             self.changed.emit(self.experiment)
 

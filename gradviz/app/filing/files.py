@@ -9,9 +9,10 @@ from PySide6.QtCore import QEventLoop, QObject
 from gradviz.app.filing import recent
 from gradviz.app.filing.loading import SUFFIX, Loaded, is_table, load, path_of
 from gradviz.app.filing.questions import Button, ask, file_to_write
+from gradviz.engine.progress import Progress
 from gradviz.files.document import Document
 from gradviz.files.documents import save_document
-from gradviz.viewmodel.tasks import Progress, Task
+from gradviz.viewmodel.tasks import Task
 
 if TYPE_CHECKING:
     from gradviz.app.window import MainWindow
@@ -62,6 +63,7 @@ class Files(QObject):
 
     def confirm_discard(self) -> bool:
         """Whether the document may go: it holds no unsaved work, or the user has saved it or let it go."""
+        self._window.finish_typing()
         if not self._editor.is_modified:
             return True
         question = f"Save the changes to “{self.stem[:80]}”?\nThey are lost otherwise."
@@ -78,6 +80,7 @@ class Files(QObject):
         return self._save_to(path) if path else None
 
     def _save_to(self, path: Path) -> Task:
+        self._window.finish_typing()
         document, content, opening = self._editor.document, self.content(), self._openings
 
         def write(progress: Progress) -> None:
@@ -90,7 +93,7 @@ class Files(QObject):
                 self._editor.mark_saved(document, path)
             self._window.status.tell(f"Saved {path}")
 
-        return self._window.tasks.run(f"Saving {path.name}", write, saved)
+        return self._window.tasks.run(f"Saving {path.name}", write, saved, "saving")
 
     def _wait_for(self, task: Task) -> None:
         loop, tasks = QEventLoop(), self._window.tasks

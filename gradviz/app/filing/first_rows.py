@@ -4,15 +4,15 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont
 
 from gradviz.engine.table import Table
+from gradviz.views.kit.controls import Index
 from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Theme
 
 _ROWS = 100
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 

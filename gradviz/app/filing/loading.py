@@ -8,10 +8,10 @@ from gradviz.engine.dataset import NoRowsError
 from gradviz.engine.errors import naming
 from gradviz.engine.experiment import Data, Experiment
 from gradviz.engine.plan import Plan, plan_runs
+from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files.document import Document
 from gradviz.files.documents import LESSON_PREFIX, open_document
-from gradviz.files.tables import Progress
 
 SUFFIX = ".toml"
 

@@ -62,8 +62,9 @@ class Author:
         self._editor.commit("add a scene", State(lesson, place), enter=True)
 
     def keep_scene(self) -> None:
-        """With its settings, views and cursor as they are now."""
+        """With its settings, views and cursor as they are now. One that played on opening plays up to there."""
         scene = self._on_show()
+        scene = Draft.of(scene)._replace(plays=self._editor.scene.look.plays).applied_to(scene)
         self._originals.note(scene, scene)
         self._editor.commit_scene("keep the scene", scene, enter=True)
         self._originals.note(self._editor.scene, self._editor.scene)  # an equal scene is not committed

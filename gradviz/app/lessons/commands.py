@@ -40,9 +40,7 @@ def add_lesson_commands(window: "MainWindow") -> None:
         show(gallery)
 
     def go_to(place: int) -> None:
-        # What is half typed belongs to this scene, and the next one's keys must not land in a field.
-        if window.sidebar.isAncestorOf(window.focusWidget()):
-            window.setFocus()
+        window.finish_typing()  # in this scene
         editor.go_to(place)
 
     def go_on() -> None:

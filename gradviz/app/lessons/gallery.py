@@ -1,6 +1,6 @@
 """The lessons as pictures to choose from."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import (
     QDialog,
@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from gradviz.files.lessons import Lesson, list_lessons
-from gradviz.views.kit.controls import having
+from gradviz.views.kit.controls import Index, having
 from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style
 from gradviz.views.kit.view import plain_label
@@ -24,7 +24,6 @@ from gradviz.views.kit.view import plain_label
 THUMBNAIL_ASPECT = 16 / 9
 _COLUMNS, _ROWS = 5, 3
 _CARD = QSize(218, 176)  # at the normal text size
-Index = QModelIndex | QPersistentModelIndex
 
 
 @surviving

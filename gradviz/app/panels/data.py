@@ -221,9 +221,7 @@ class DataPanel(Panel):
             }
 
         def set_use(use: str) -> Experiment:
-            if use == _ROWS:
-                return edits.with_setting(self.experiment, data=Data(self.data.table))
-            return edits.as_signal(self.experiment)
+            return (edits.as_rows if use == _ROWS else edits.as_signal)(self.experiment)
 
         columns = QPushButton("Target and features…")
         columns.setFocusPolicy(Qt.FocusPolicy.TabFocus)

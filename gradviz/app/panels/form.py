@@ -1,5 +1,6 @@
 """Rows of settings, each described by how to read it from the experiment and how to write it back."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from gradviz.app.sliders import Slider
+from gradviz.engine.arrays import rounded
 from gradviz.engine.errors import InputError, naming
 from gradviz.engine.experiment import Experiment
 from gradviz.files.documents import checked
@@ -42,7 +44,8 @@ def real(text: str) -> float:
 
 
 def whole(text: str) -> int:
-    value = real(text.replace(",", "").replace(" ", ""))
+    is_grouped = re.fullmatch(r"\d{1,3}([, ]\d{2,3})*[, ]\d{3}", text)
+    value = real(re.sub("[, ]", "", text) if is_grouped else text)
     if not value.is_integer():
         raise InputError(f"'{text}' is not a whole number")
     return int(value)
@@ -183,5 +186,5 @@ class Form(QWidget):
             slider.show_share(scale[1](read()))
             figure.setText(f"{read():.3g}")
 
-        self.follow(slider, label, lambda share: write(round(scale[0](share), 2)))
+        self.follow(slider, label, lambda share: write(rounded(round(scale[0](share), 3))))
         self.row(label, having(both, accessibleName=f"{label} setting"), show_value, tip, applies)

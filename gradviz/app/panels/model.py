@@ -111,10 +111,10 @@ class ModelPanel(Panel):
         return edits.with_setting(self.experiment, model=self.model.but(**changes))
 
     def _set_kind(self, kind: Any) -> None:
-        model = Model(kind, self.model.bias or kind == "network", reduction=self.model.reduction)
-        self.session.replace_scene("change the model", edits.with_setting(self.experiment, model=model))
+        model = edits.as_kind(self.model, kind)
+        self.session.change_model("change the model", edits.with_setting(self.experiment, model=model))
 
     def _set_formula(self, formula: str) -> None:
         parse_formula(formula)
         changed = edits.with_setting(self.experiment.but(title=""), model=self.model.but(formula=formula))
-        self.session.replace_scene("change the formula", changed)
+        self.session.change_model("change the formula", changed)

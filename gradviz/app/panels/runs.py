@@ -13,7 +13,7 @@ from gradviz.app.panels.panel import Panel
 from gradviz.app.panels.run_list import RunList
 from gradviz.app.sliders import RateSlider
 from gradviz.engine import edits
-from gradviz.engine.experiment import Experiment, Model, Order, Run, Schedule
+from gradviz.engine.experiment import Experiment, Order, Run, Schedule
 from gradviz.engine.plan import Plan
 from gradviz.engine.rules import RULES, Rule
 from gradviz.viewmodel import rates
@@ -104,7 +104,7 @@ class RunsPanel(Panel):
             own_rate,
             self._with_rate,
             "The learning rate. Leave it empty for one that is stable on this data",
-            blank=lambda: f"auto: {number(self.plan.rate, 3)}" if self.plan else "auto",
+            blank=lambda: f"auto: {number(self.plan.rate, 3)}" if self.plan and own_rate() is None else "auto",
         )
         self.main.row("", slider, show_slider, applies=lambda: session.snapshot)
         self.main.follow(slider, "the rate", lambda share: self._with_rate(slider.rate_at(share)))
@@ -154,7 +154,7 @@ class RunsPanel(Panel):
             return self.kind != "function"
 
         def set_model(kind: Any) -> Experiment:
-            model = Model(kind, self.experiment.model.bias) if kind else None
+            model = edits.as_kind(self.experiment.model, kind) if kind else None
             return self._as(edits.afresh(self.run.but(model=model, name=""), self.experiment.model))
 
         self.main.entry(

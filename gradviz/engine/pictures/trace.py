@@ -101,6 +101,11 @@ class Curve(NamedTuple):
         losses, values = (np.concatenate(pair)[places] for pair in zip(self[1:], other[1:], strict=True))
         return Curve(self.trace.merged(other.trace), losses, values)
 
+    def falls_at_once(self, updates: float) -> bool:
+        """Whether nine tenths of the way lie in the first fiftieth of a long timeline."""
+        early = self.losses[: self.trace.until(int(updates / 50))]
+        return updates >= 1500 and bool(early.min() <= 0.1 * self.losses[0] + 0.9 * self.losses.min())
+
 
 def curve_measures(plan: Plan) -> tuple[str, ...]:
     problem = plan.problem
@@ -127,5 +132,5 @@ def measure_curve(plan: Plan, trace: Trace, measure: str, work: float) -> Genera
         if measure == "mistakes" and problem.labels is not None:
             values[part] = [np.sum(problem.decide(problem.outputs(w)) != problem.labels) for w in trace.weights[part]]
     if measure == "likelihood" and measure in curve_measures(plan):
-        values = -losses / problem.row_share
+        values = problem.log_likelihood(losses)
     return Curve(trace, losses, losses if measure == "loss" else values)

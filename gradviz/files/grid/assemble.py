@@ -49,7 +49,7 @@ class Assembler:
         self._store(block, numbers)
         return True
 
-    def table(self, name: str, pause: Callable[[], None]) -> Table:
+    def table(self, name: str, pause: Callable[[], object]) -> Table:
         """`pause` is called between the long steps."""
         self._store(self._sieve.release(is_foot=True))
         values = self._values[: self._rows]

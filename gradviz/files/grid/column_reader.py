@@ -64,7 +64,7 @@ class ColumnReader:
         )
         values[places] = self._numbers(cells.gather(places), lines.gather(places))
 
-    def finish(self, values: Array, pause: Callable[[], None]) -> Column:
+    def finish(self, values: Array, pause: Callable[[], object]) -> Column:
         """The column, with a text column's `values` turned into places among its sorted labels."""
         if not self.is_text:
             more = f" ({self._faults - 1:,} more in this column)" if self._faults > 1 else ""

@@ -1,6 +1,6 @@
 """Tables in text: separated by commas, semicolons, tabs, bars or spaces."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import TextIO
@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from gradviz.engine.errors import InputError
+from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files.columns import with_notes
 from gradviz.files.grid.assemble import Assembler
@@ -24,7 +25,7 @@ _BLOCK_CELLS = 50_000
 _LONGEST_LINE = 1 << 20
 
 
-def read_delimited(stream: TextIO, name: str, lines: int, progress: Callable[[float], None]) -> Table:
+def read_delimited(stream: TextIO, name: str, lines: int, progress: Progress) -> Table:
     """`stream` ends its lines with a line feed, and has at most `lines` of them."""
     chunks = _chunks(stream)
     separator, first = find_separator(next(chunks, ""))

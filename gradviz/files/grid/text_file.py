@@ -1,12 +1,12 @@
 """A text file of unknown encoding and size, opened for the table reader."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import chardet
 import numpy as np
 
 from gradviz.engine.errors import InputError
+from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files.columns import with_notes
 from gradviz.files.grid.delimited import CHUNK, read_delimited
@@ -19,7 +19,7 @@ _ENCODINGS = [
 _SURVEY_SHARE = 0.1
 
 
-def read_text_file(path: Path, progress: Callable[[float], None]) -> Table:
+def read_text_file(path: Path, progress: Progress) -> Table:
     lines, sample = _survey(path, lambda done: progress(_SURVEY_SHARE * done))
     encoding = chardet.detect(sample, include_encodings=_ENCODINGS, prefer_superset=False)["encoding"]
     if encoding is None:
@@ -38,7 +38,7 @@ def read_text_file(path: Path, progress: Callable[[float], None]) -> Table:
     )
 
 
-def _survey(path: Path, progress: Callable[[float], None]) -> tuple[int, bytes]:
+def _survey(path: Path, progress: Progress) -> tuple[int, bytes]:
     """No fewer than the number of lines, and the part of the file that says most about its encoding."""
     size, lines, sample, last = path.stat().st_size, 0, b"", b""
     with path.open("rb") as stream:

@@ -1,13 +1,14 @@
 """Tables in Excel and OpenDocument workbooks."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from gradviz.engine.errors import InputError
+from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files.columns import check_size, quoted, with_notes
 from gradviz.files.failures import choose, parsing
@@ -26,7 +27,7 @@ def workbook_sheets(path: Path) -> list[str]:
     return [sheet.name for sheet in sorted(sheets, key=lambda own: own.visible != SheetVisibleEnum.Visible)]
 
 
-def read_workbook(path: Path, sheet: str | None, progress: Callable[[float], None]) -> Table:
+def read_workbook(path: Path, sheet: str | None, progress: Progress) -> Table:
     """The named sheet, or else the first that looks like a table rather than a cover page."""
     names = workbook_sheets(path)
     filled = []
@@ -52,7 +53,7 @@ def _looks_like_data(sheet: CalamineSheet) -> bool:
     return sum(row.filled > 1 and any(re.fullmatch(r"[-0-9.,e]+", c) for c in row.cells) for row in rows) > 2
 
 
-def _read_sheet(sheet: CalamineSheet, name: str, progress: Callable[[float], None]) -> Table:
+def _read_sheet(sheet: CalamineSheet, name: str, progress: Progress) -> Table:
     rows = _rows(sheet)
     head = list(islice(rows, HEAD_ROWS))
     layout = find_layout(head)

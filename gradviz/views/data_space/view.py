@@ -16,6 +16,7 @@ from gradviz.views.kit.polylines import joined
 from gradviz.views.kit.shapes import Area, Dots, Entry, Key, Label, Raster, Shape, Stroke
 from gradviz.views.kit.view import View
 
+_INSTANT_ROWS = 50_000  # that can be thinned within a frame
 _MOST_POINTS = 2400
 _MOST_RESIDUALS = 300
 
@@ -122,14 +123,14 @@ class DataSpace(View):
         if self._thinned[0] != (section, rect):
             problem = section.problem
             most = int(min(_MOST_POINTS, max(200, INSTANT_WORK / problem.row_cost)))
+            is_final = problem.rows <= _INSTANT_ROWS
             rows = self.session.derived.value(
                 "points",
                 section,
                 rect,
                 lambda: thin_points(section.points, rect, most, problem.labels),
-                instant=problem.rows <= 50_000,
+                instant=is_final,
             )
-            is_final = problem.rows <= 50_000
             rows = np.empty(0, int) if rows is None else rows
             if is_final or rows is not self._thinned[1]:
                 self._thinned = ((section, rect) if is_final else None, rows, problem.inputs[rows])

@@ -10,6 +10,7 @@ from gradviz.views.kit.controls import TextSwitch
 from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.page import PageView
 from gradviz.views.kit.style import Style
+from gradviz.views.kit.view import Pose
 
 _DIGITS = (3, 4, 6, 9)
 
@@ -43,6 +44,12 @@ class Inspector(PageView):
         super().restyle(style)
         room = min(self.width() / (29 * style.em), self.height() / (17 * style.em))
         self.page.setFont(style.font(min(1.3, max(0.96, room))))
+
+    def pose(self) -> Pose:
+        return {"digits": self.digits}
+
+    def take_pose(self, pose: Pose) -> None:
+        self._set_digits(pose["digits"])
 
     def draw(self, snapshot: Snapshot) -> None:
         session, own = self.session, self.session.selected

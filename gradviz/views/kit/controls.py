@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any, TypeVar
 
 import qtawesome
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QIcon, QPalette, QWheelEvent
 from PySide6.QtWidgets import QApplication, QComboBox, QMenu, QSizePolicy, QToolButton, QWidget
 
 from gradviz.views.kit.guard import surviving
 
 W = TypeVar("W", bound=QWidget)
+Index = QModelIndex | QPersistentModelIndex
 
 
 def having(widget: W, **properties: object) -> W:

@@ -96,4 +96,5 @@ class PageView(ReadableView):
             self.page.verticalScrollBar().setValue(scrolled)
 
     def draw_nothing(self) -> None:
+        super().draw_nothing()
         self.set_html("")

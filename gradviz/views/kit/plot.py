@@ -63,6 +63,7 @@ class Plot(pg.GraphicsView):
         self.setAcceptDrops(False)
         self._canvas.mapping = Mapping(Rect(0, 1, 0, 1), 1, 1)
         self._labels: tuple[object, ...] = ()
+        self._meaning: tuple[object, ...] = ()
         self._framed: tuple[object, ...] = ()
         self._drag: Drag | None = None
         self._pressed_at = np.zeros(2)
@@ -118,8 +119,8 @@ class Plot(pg.GraphicsView):
         wanted, style = (across, up, log, counts, self.box.size()), self.sheet.style
         if wanted == self._labels:
             return
-        if self._labels and log != self._labels[2]:
-            self.is_zoomed = False
+        if wanted[:3] != self._meaning:  # a range of other quantities would show nothing
+            self._meaning, self.is_zoomed = wanted[:3], False
         if wanted[:4] != self._labels[:4]:
             self._axes["left"].setWidth(round((4.0 if up else 1.3) * style.em))
             self._framed = ()  # so that room is made for the ticks again

@@ -39,7 +39,8 @@ class Sheet:
         brush.paint(self.shapes)
 
     def _backdrop_pixmap(self, mapping: Mapping, ratio: float) -> QPixmap:
-        wanted = (mapping.rect, mapping.width, mapping.height, ratio)
+        # The style can change and change back between two drawings, with a painting in between.
+        wanted = (mapping.rect, mapping.width, mapping.height, ratio, self.style)
         if wanted != self._painted_for:
             size = QSize(math.ceil(mapping.width * ratio), math.ceil(mapping.height * ratio))
             if size != self._pixmap.size():

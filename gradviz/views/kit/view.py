@@ -19,6 +19,7 @@ from gradviz.views.kit.shapes import Entry, Shape
 from gradviz.views.kit.style import Style
 
 P = TypeVar("P", Plot, Canvas)
+Pose = dict[Hashable, Any]
 
 
 def plain_label(text: str = "", wrap: bool = False, role: str = "") -> QLabel:
@@ -167,6 +168,17 @@ class View(QFrame):
         for picture in self.pictures:
             if isinstance(picture, Plot):
                 picture.reset_zoom()
+
+    def pose(self) -> Pose:
+        """What the user has set in the view itself, and the session does not know."""
+        plots = {place: plot for place, plot in enumerate(self.pictures) if isinstance(plot, Plot)}
+        return {place: plot.box.viewRange() for place, plot in plots.items() if plot.is_zoomed}
+
+    def take_pose(self, pose: Pose) -> None:
+        for place, plot in enumerate(self.pictures):
+            if place in pose and isinstance(plot, Plot):
+                plot.is_zoomed = True
+                plot.box.setRange(xRange=pose[place][0], yRange=pose[place][1], padding=0)
 
     def _toggle_solo(self) -> None:
         self.session.set_solo(None if self.session.solo else self.name)

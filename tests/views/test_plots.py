@@ -1,0 +1,51 @@
+"""What every plot shares: its axes, its zoom and its kept backdrop."""
+
+import pytest
+
+from gradviz import Data, Experiment, Generated, Model, Run, Signal
+from gradviz.views.kit.style import Style
+
+PARABOLA = Experiment(None, Model("function", formula="(a - 1)^2"), (Run(start=(-4.0,), rate=0.1, updates=30),))
+
+
+def middle(plot):
+    return plot.pixels(plot.mapping.rect.centre)
+
+
+def test_a_backdrop_painted_in_a_passing_style_is_not_kept(open_app):
+    view = open_app(PARABOLA).view("profile")
+    sheet, usual, picture = view.plot.sheet, view.plot.sheet.style, view.plot.grab().toImage()
+    sheet.clear()
+    view.refresh()
+    sheet.style = Style(usual.theme, usual.scale * 13 / 14)
+    assert view.plot.grab().toImage() != picture
+    sheet.style = usual
+    view.refresh()
+    assert view.plot.grab().toImage() == picture
+
+
+def test_a_drag_on_the_signals_does_not_stop_them_scrolling(open_app):
+    app = open_app(Experiment(Data(signal=Signal(length=600)), Model(bias=False), (Run(batch=1, order="cyclic"),)))
+    plot = app.view("signal").plot
+    app.drag(plot.viewport(), middle(plot), middle(plot) + 60).press("End")
+    assert plot.mapping.rect[:2] == (400, 600)
+
+
+@pytest.mark.parametrize(
+    "change", [lambda app: app.choose("What the curves show", "mistakes"), lambda app: app.press("E")]
+)
+def test_a_zoom_ends_when_an_axis_changes_its_meaning(app, change):
+    plot = app.press("End").view("curve").plot
+    assert app.scroll(plot.viewport(), middle(plot), 5).settle().view("curve").plot.is_zoomed
+    change(app)
+    assert plot.mapping.rect.contains(app.drawn("curve", "curve 0").points).all()
+
+
+def test_long_tick_labels_keep_their_room_in_another_theme(open_app):
+    narrow = (1.0, 1.0001, 1.00001, 1.00011)
+    app = open_app(Experiment(Data(generate=Generated("line"))), frame=narrow)
+    plot = app.view("weights").plot
+    room = plot.box.x()
+    assert room > 5 * plot.sheet.style.em
+    app.window.commands["theme dark"].trigger()
+    assert app.settle().view("weights").plot.box.x() == room
