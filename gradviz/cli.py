@@ -102,7 +102,7 @@ def _train(arguments: Sequence[str]) -> None:
     options = parser.parse_args(arguments)
 
     from gradviz.engine.result import train
-    from gradviz.files.results import as_json, as_text
+    from gradviz.files.reports import as_json, as_text
 
     scene = _scene(options)
     with naming(options.file), _progress("training") as progress:

@@ -32,7 +32,7 @@ from PySide6.QtWidgets import (
 
 from gradviz.engine.history import begin, train_in_chunks
 from gradviz.engine.plan import plan_runs
-from gradviz.files.builtin import lesson_names
+from gradviz.files.lessons import lesson_names
 from tests.driver import Driver, private_application
 
 CASES = Path(__file__).parent / "cases"

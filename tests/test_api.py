@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.special import expit
 
@@ -141,3 +142,45 @@ def test_progress_rises_within_its_range():
     runs = (Run(batch=1, updates=3_000_000), Run(batch=1, updates=3000, repeats=2000))
     gradviz.train(experiment().but(runs=runs), shares.append)
     assert len(shares) > 4 and shares == sorted(shares) and 0 < shares[0] < shares[-1] <= 1
+
+
+def test_a_data_frames_columns_are_matched_by_name():
+    frame = pl.DataFrame({"a": [0.0, 1, 2, 4], "b": [1.0, 0, 3, 1]})
+    run = gradviz.train(gradviz.Experiment(gradviz.from_arrays(frame, [1, 2, 0, 5])))[0]
+    np.testing.assert_allclose(run.predict(frame.select("b", "a", other=9)), run.outputs)
+
+
+def test_a_column_that_differs_by_rounding_alone_is_constant():
+    x = np.arange(6.0)
+    data = gradviz.from_arrays(np.column_stack([x, 1 + np.array([0, 1, 0, -1, 1, 0]) * 2.0**-52]), 2 * x + x % 2)
+    result = gradviz.train(gradviz.Experiment(data))
+    np.testing.assert_allclose(result[0].optimum_original, [*np.polyfit(x, 2 * x + x % 2, 1)[::-1], 0], atol=1e-9)
+    assert "'x2' is constant." in result.notes
+
+
+@pytest.mark.parametrize(("y", "positive"), [(["a", "A", "a"], "a"), (["A", "a", "A"], "A"), ([0, 1, 0], "FALSE")])
+def test_the_positive_class_is_the_one_named(y, positive):
+    run = gradviz.train(gradviz.Experiment(gradviz.from_arrays([3, 1, 4], y, positive=positive)))[0]
+    assert (run.outputs > 0).tolist() == [True, False, True]
+
+
+def test_runs_of_one_kind_are_numbered_as_in_the_window():
+    runs = (gradviz.Run(batch=1, rate=0.01), gradviz.Run(batch=1, rate=0.02))
+    assert gradviz.train(gradviz.Experiment(gradviz.from_arrays([0, 1, 2], [1, 3, 4]), runs=runs))["LMS 2"].rate == 0.02
+
+
+def test_a_filter_that_tracked_a_jump_is_judged_by_the_system_as_it_ends():
+    data, run = gradviz.Data(signal=gradviz.Signal(change="jump")), gradviz.Run(batch=1, order="cyclic", rate=0.05)
+    lms = gradviz.train(gradviz.Experiment(data, gradviz.Model(bias=False), (run,)))[0]
+    rows = lms.problem.dataset
+    noise = rows.targets[:, 0] - np.sum(rows.inputs * rows.truth, axis=1)
+    expected = 0.5 * np.mean((rows.inputs @ (rows.truth[-1] - lms.weights) + noise) ** 2)
+    assert lms.loss == pytest.approx(expected) == lms.losses()[-1] and lms.optimum_loss < lms.loss
+    np.testing.assert_allclose(lms.optimum_original, rows.truth[-1], atol=0.02)
+
+
+@pytest.mark.parametrize(("rate", "status", "count"), [(2.2, "diverged", 10), (0.5, "finished", 0)])
+def test_identical_repeats_diverge_together_or_not_at_all(rate, status, count):
+    runs = (gradviz.Run(rate=rate, updates=30, repeats=10),)
+    run = gradviz.train(gradviz.Experiment(gradviz.from_arrays([0, 1, 2], [1, 3, 4]), runs=runs))[0]
+    assert (run.status, run.ensemble.diverged(), run.ensemble.diverged(5)) == (status, count, 0)

@@ -26,9 +26,10 @@ from gradviz.engine.experiment import Data, Experiment, Run
 from gradviz.engine.loop import advance
 from gradviz.engine.plan import plan_runs
 from gradviz.engine.result import train
-from gradviz.files.builtin import builtin_table, lesson_names
+from gradviz.files.builtin import builtin_table
 from gradviz.files.document import Document, Look, Scene
 from gradviz.files.documents import open_document, save_document
+from gradviz.files.lessons import lesson_names
 from gradviz.files.tables import read_table
 from gradviz.files.wav import write_wav
 from gradviz.viewmodel.repertoire import VIEWS

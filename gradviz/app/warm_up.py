@@ -9,8 +9,8 @@ from gradviz.engine.history import begin, train_in_chunks
 from gradviz.engine.plan import plan_runs
 from gradviz.engine.progress import Progress
 from gradviz.engine.rules import RULES
-from gradviz.files.builtin import lesson_names
 from gradviz.files.documents import open_document
+from gradviz.files.lessons import lesson_names
 
 
 def common_experiments() -> list[Experiment]:

@@ -1,5 +1,6 @@
 """Array types and helpers, and the seeded source of every random number outside the training loop."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -45,3 +46,9 @@ def even_sample(count: int, total: int) -> Array:
 def rounded(value: float, figures: int = 3) -> float:
     """To significant figures, as someone would type it."""
     return float(f"{value:.{figures}g}")
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Slices of rows small enough to work on in the cache."""
+    size = max(4 * width, 65_536 // width)
+    return (slice(first, first + size) for first in range(0, rows, size))

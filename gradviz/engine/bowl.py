@@ -1,6 +1,5 @@
 """The quadratic bowl of a linear model: least squares, and the eigenmodes of R = E[xxᵀ]."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +9,6 @@ from gradviz.engine.arrays import Array
 _RANK_TOLERANCE = 1e-12
 _TALL = 1000
 _TIE = 1e-7  # numbers this close, relative to their size, may differ by rounding alone
-
-
-def blocks(rows: int, width: int) -> Iterator[slice]:
-    """Slices of rows small enough to work on in the cache."""
-    size = max(4 * width, 65_536 // width)
-    return (slice(first, first + size) for first in range(0, rows, size))
 
 
 def _by_reflections(inputs: Array, targets: Array) -> Array:

@@ -10,7 +10,7 @@ from gradviz.engine.errors import InputError, unknown
 from gradviz.engine.experiment import Data, Signal
 from gradviz.engine.generators import generate
 from gradviz.engine.signals import delay_line
-from gradviz.engine.table import Table
+from gradviz.engine.table import Column, Table
 
 
 class NoRowsError(InputError):
@@ -50,7 +50,7 @@ def chosen_columns(table: Table, data: Data) -> tuple[list[int], list[int]]:
     targets = [table.index(name) for name in named] if named else [len(table.columns) - 1]
     if data.features is None:
         numeric = [i for i, column in enumerate(table.columns) if column.labels is None and i not in targets]
-        features = [i for i in numeric if not table.columns[i].counter] or numeric
+        features = [i for i in numeric if not (table.columns[i].counter or table.columns[i].target)] or numeric
     return features, targets
 
 
@@ -87,7 +87,7 @@ def _from_table(table: Table, data: Data) -> Dataset:
         raise InputError(f"the table holds a number beyond ±{limits.MAGNITUDE:g}, which is the limit")
     if data.features is None:
         unused = [column for i, column in enumerate(table.columns) if i not in features + targets]
-        notes += [f"'{c.name}' is {'a row counter' if c.counter else 'text'}, and no feature." for c in unused]
+        notes += [f"'{column.name}' is {_role(column)}, and no feature." for column in unused]
 
     classes = own_coding = None
     if len(targets) == 1:
@@ -104,6 +104,10 @@ def _from_table(table: Table, data: Data) -> Dataset:
         table=table,
         kept=kept,
     )
+
+
+def _role(column: Column) -> str:
+    return "a row counter" if column.counter else "another target" if column.target else "text"
 
 
 def _largest(*arrays: Array) -> float:
@@ -154,7 +158,10 @@ def _find_class(names: tuple[str, ...], positive: str | float, target: str) -> i
         except ValueError:
             return str(name).strip().casefold()
 
-    spellings = [spelling(name) for name in names]
-    if spelling(positive) not in spellings:
-        raise unknown(f"class of '{target}':", str(positive), names)
-    return spellings.index(spelling(positive))
+    spellings, wanted = [spelling(name) for name in names], spelling(positive)
+    if positive in names:
+        return names.index(str(positive))
+    for meant in (wanted, {"false": 0.0, "true": 1.0}.get(str(wanted))):  # a reader turns truth values into numbers
+        if meant in spellings:
+            return spellings.index(meant)
+    raise unknown(f"class of '{target}':", str(positive), names)

@@ -20,12 +20,6 @@ def colour_of(experiment: Experiment, index: int) -> int:
     return index if colour is None else colour
 
 
-def name_of(experiment: Experiment, index: int) -> str:
-    """Numbered where an earlier run goes by the same name."""
-    *earlier, own = (run_name(run, experiment.model.kind) for run in experiment.runs[: index + 1])
-    return f"{own} {earlier.count(own) + 1}" if own in earlier else own
-
-
 def _coloured(experiment: Experiment) -> tuple[Run, ...]:
     return tuple(run.but(colour=colour_of(experiment, i)) for i, run in enumerate(experiment.runs))
 

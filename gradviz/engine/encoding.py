@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gradviz.engine import limits
-from gradviz.engine.arrays import Array
-from gradviz.engine.bowl import blocks
+from gradviz.engine.arrays import Array, blocks
 from gradviz.engine.dataset import Dataset
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Data, Model, Scaling
+
+_ROUNDING = 4e-15
 
 
 class Scaler(NamedTuple):
@@ -51,8 +52,8 @@ def scale_in_use(data: Data) -> str | float | Scaling:
 def fit_scaler(data: Data, inputs: Array, bias: bool) -> tuple[Scaler, Array]:
     """The scaler, and which features are constant."""
     scale, features = scale_in_use(data), inputs.shape[1]
-    constant = np.all(inputs[:64] == inputs[0], axis=0)
-    constant[constant] = np.all(inputs[:, constant] == inputs[0, constant], axis=0)
+    constant = _is_constant(inputs[:64])
+    constant[constant] = _is_constant(inputs[:, constant])
     centre, spread = np.zeros(features), np.ones(features)
     if isinstance(scale, Scaling):
         if not len(scale.centre) == len(scale.spread) == features:
@@ -67,6 +68,11 @@ def fit_scaler(data: Data, inputs: Array, bias: bool) -> tuple[Scaler, Array]:
     if scale in ("standardize", "minmax"):
         centre, spread = np.where(constant, inputs[0], centre), np.where(constant, 1.0, spread)
     return Scaler(centre if bias else np.zeros(features), spread, bias), constant
+
+
+def _is_constant(inputs: Array) -> Array:
+    """But for rounding, as a sum of shares is: scaling would turn that into a feature."""
+    return np.ptp(inputs, axis=0) <= _ROUNDING * np.abs(inputs[0])
 
 
 def _deviation(inputs: Array) -> Array:

@@ -14,8 +14,9 @@ from gradviz.engine.arrays import Array, spaced
 from gradviz.engine.compiling import kernel
 from gradviz.engine.drift import losses_at
 from gradviz.engine.fresh_noise import MAKING_COST, are_kept, has_fresh_noise, keep_signals, signal_bytes, signals_of
+from gradviz.engine.history import blown_up
 from gradviz.engine.lanes import LANES
-from gradviz.engine.loop import DIVERGED
+from gradviz.engine.loop import DIVERGED, RUNNING
 from gradviz.engine.plan import Plan
 from gradviz.engine.walker import CHUNK_WORK, Walker, first_states, runaway_limit_of
 
@@ -39,13 +40,15 @@ class Ensemble:
     median_loss: Array
     band: Array  # 2 × updates
     endings: Array  # see loop.Repeats
+    blown_up: int  # repeats that ran to the end, but far uphill
     kept_updates: Array
     kept_states: tuple[Array, ...]  # for each group of repeats: kept updates × repeats × cells × weights
 
     def diverged(self, update: int | None = None) -> int:
         """How many repeats have run away by then."""
-        by_then = self.endings[:, 1] <= (self.plan.updates if update is None else update)
-        return int(np.sum((self.endings[:, 0] == DIVERGED) & by_then))
+        update = self.plan.updates if update is None else update
+        stopped = np.sum((self.endings[:, 0] == DIVERGED) & (self.endings[:, 1] <= update))
+        return int(stopped) + self.blown_up * (update >= self.plan.updates)
 
     def cloud_cost(self, update: int) -> float:
         plan = self.plan
@@ -157,6 +160,7 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
             if part is not None:
                 total, done = total + part, done + 1
             yield done / len(groups)
+        lost = int(blown_up(plan, losses[-1, endings[:, 0] == RUNNING]).sum())
         list(pool.map(np.ndarray.sort, np.array_split(losses, _THREADS)))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # it may be the GUI thread that drops an unfinished ensemble
@@ -165,7 +169,16 @@ def run_ensemble(plan: Plan) -> Iterator[float | Ensemble]:
         mean = losses.mean(axis=1)
     band = losses[:, [round(share * (repeats - 1)) for share in BAND]].T
     yield Ensemble(
-        plan, marks, total, mean, median, band, endings, marks[::keep_every], tuple(map(kept.__getitem__, sorted(kept)))
+        plan,
+        marks,
+        total,
+        mean,
+        median,
+        band,
+        endings,
+        lost,
+        marks[::keep_every],
+        tuple(map(kept.__getitem__, sorted(kept))),
     )
 
 

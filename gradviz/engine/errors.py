@@ -20,6 +20,16 @@ def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"unknown {what} '{name}'; choose from {listed}")
 
 
+def choose(what: str, name: str, known: list[str]) -> str:
+    """The known name that was meant; letter case counts only where it tells two apart."""
+    if name in known:
+        return name
+    alike = [own for own in known if own.strip().casefold() == name.strip().casefold()]
+    if len(alike) != 1:
+        raise unknown(what, name, known)
+    return alike[0]
+
+
 @contextlib.contextmanager
 def naming(place: object) -> Iterator[None]:
     """Put the place, such as a file's name, before the message of any InputError raised inside."""

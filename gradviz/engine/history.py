@@ -102,6 +102,17 @@ def train_in_chunks(history: History, chunk_work: float = CHUNK_WORK) -> Iterato
         yield history
 
 
+def blown_up(plan: Plan, losses: Array) -> Array:
+    """Which final losses are over 1,000 times both the start's and that of zero weights."""
+    problem = plan.problem
+    # A perceptron's loss is zero at zero weights and grows with them, so it is no sign of running away.
+    lost = np.full(len(losses), problem.kind != "perceptron")
+    for weights in (plan.start_weights, np.zeros(problem.size)):
+        if lost.any():
+            lost &= ~(losses <= 1000 * abs(problem.loss(weights)))
+    return lost
+
+
 def _ended(history: History, ending: int) -> History:
     problem = history.plan.problem
     if not (np.isfinite(history.weights).all() and math.isfinite(history.loss)):
@@ -112,10 +123,9 @@ def _ended(history: History, ending: int) -> History:
 
         last = max(0, bisect.bisect_left(range(history.updates), True, key=is_lost) - 1)
         return replace(history, updates=last, last_state=history.walker_at(last).states[0], status="diverged")
-    # A perceptron's loss is zero at zero weights and grows with them, so it is no sign of running away.
-    references = () if problem.kind == "perceptron" else (history.plan.start_weights, np.zeros(problem.size))
-    blown_up = references and not any(history.loss <= 1000 * abs(problem.loss(w)) for w in references)
-    status: Status = "diverged" if ending == DIVERGED or blown_up else "finished"
+    status: Status = (
+        "diverged" if ending == DIVERGED or blown_up(history.plan, np.array([history.loss]))[0] else "finished"
+    )
     ended = replace(history, status="converged" if ending == CONVERGED else status)
     vars(ended)["loss"] = history.loss  # a pass over all rows: keep it
     return ended

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from gradviz.engine.arrays import Array, even_sample
-from gradviz.engine.bowl import Bowl, blocks
+from gradviz.engine.arrays import Array, blocks, even_sample
+from gradviz.engine.bowl import Bowl
 
 _FIRST_ROWS = 2000  # of a tall table, whose optimum leaves few steps for all the rows
 

@@ -1,4 +1,6 @@
-"""The largest inputs that gradviz accepts, checked before anything is allocated."""
+"""The largest inputs that gradviz accepts. Each is checked as soon as a size is known, before gradviz's own
+arrays are made.
+"""
 
 from gradviz.engine.errors import InputError
 

@@ -95,6 +95,12 @@ def run_name(run: Run, kind: str) -> str:
     return f"batches of {run.batch}" if isinstance(run.batch, int) and run.batch > 1 else "steepest descent"
 
 
+def name_of(experiment: Experiment, index: int) -> str:
+    """Numbered where an earlier run goes by the same name."""
+    *earlier, own = (run_name(run, experiment.model.kind) for run in experiment.runs[: index + 1])
+    return f"{own} {earlier.count(own) + 1}" if own in earlier else own
+
+
 def plan_runs(experiment: Experiment) -> tuple[Plan, ...]:
     limits.check("runs", len(experiment.runs), limits.RUNS)
     plans = []

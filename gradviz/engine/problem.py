@@ -71,6 +71,8 @@ class Problem:
         self.targets, self.classes, self.labels, self.coding, note = encode_targets(dataset, model)
         with np.errstate(over="ignore"):
             self.inputs = self.scaler.apply(dataset.inputs)
+        flat = model.bias + np.flatnonzero(constant)
+        self.inputs[:, flat] = self.inputs[0, flat]  # or the exact fit would use their rounding
         if not isinstance(data.scale, str | None) and np.abs(self.inputs).max() > limits.MAGNITUDE:
             raise InputError(f"data, scale: it takes the inputs beyond ±{limits.MAGNITUDE:g}")
         self.rows = len(self.inputs)
@@ -84,7 +86,7 @@ class Problem:
         self.size = sum((inputs + model.bias) * units for inputs, units in pairwise(self.layers))
         limits.check("weights", self.size, limits.WEIGHTS)
         self.compiled = self._compile()
-        constants = [name for name, flat in zip(dataset.features, constant, strict=True) if flat and self.rows > 1]
+        constants = [dataset.features[place - model.bias] for place in flat if self.rows > 1]
         self.notes = (
             *dataset.notes,
             *filter(None, [note]),

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gradviz.engine import drift
 from gradviz.engine.arrays import Array, numbers
 from gradviz.engine.ensemble import Ensemble, run_ensemble
 from gradviz.engine.errors import InputError, unknown
 from gradviz.engine.experiment import Experiment
 from gradviz.engine.history import History, Status, begin, train_in_chunks
-from gradviz.engine.plan import plan_runs, run_name
+from gradviz.engine.plan import name_of, plan_runs
 from gradviz.engine.progress import Progress
 from gradviz.engine.theory import Limits, Moments, Theory, is_covered, limits_of
 
@@ -35,8 +37,8 @@ class RunResult:
 
     @property
     def loss(self) -> float:
-        """Over all rows, at the last weights."""
-        return self.history.loss
+        """Over all rows, at the last weights. A system that changes is taken as it is by then."""
+        return float(self.losses(self.updates)[0]) if drift.is_moving(self.problem) else self.history.loss
 
     @property
     def weights_original(self) -> Array | None:
@@ -46,11 +48,11 @@ class RunResult:
     @property
     def optimum_original(self) -> Array | None:
         """The exact minimum in the table's own units, where there is one."""
-        return self._original(self.problem.optimum)
+        return self._original(drift.optimum_at(self.history.plan, self.updates))
 
     @property
     def optimum_loss(self) -> float | None:
-        return self.problem.optimum_loss
+        return drift.at_rest(self.problem).optimum_loss
 
     def _original(self, weights: Array | None) -> Array | None:
         return self.problem.scaler.to_original(weights) if self.problem.is_neuron and weights is not None else None
@@ -86,14 +88,17 @@ class RunResult:
 
     def path(self, start: int = 0, stop: int | None = None, step: int = 1) -> Array:
         """The weights after `start`, `start + step`, … updates, up to and including `stop`."""
-        if start < 0 or step < 1:
-            raise InputError("a path needs a start of 0 or more, and a step of 1 or more")
-        updates = np.arange(start, (self.updates if stop is None else min(stop, self.updates)) + 1, step)
+        updates = self._updates(start, stop, step)
         return self.history.weights_of(updates) if len(updates) else np.empty((0, self.problem.size))
 
     def losses(self, start: int = 0, stop: int | None = None, step: int = 1) -> Array:
         """The loss over all rows at each point of `path`."""
-        return self.problem.losses(self.path(start, stop, step))
+        return drift.losses_at(self.history.plan, self._updates(start, stop, step), self.path(start, stop, step))
+
+    def _updates(self, start: int, stop: int | None, step: int) -> Array:
+        if start < 0 or step < 1:
+            raise InputError("a path needs a start of 0 or more, and a step of 1 or more")
+        return np.arange(start, (self.updates if stop is None else min(stop, self.updates)) + 1, step)
 
     def predict(self, rows: ArrayLike) -> Array:
         """The outputs for new rows, given in the features' own units."""
@@ -108,7 +113,10 @@ class RunResult:
     def _outputs(self, rows: ArrayLike) -> Array:
         if self.problem.variables:
             raise InputError("a function has no inputs, and so nothing to predict")
-        features, inputs = self.problem.dataset.features, numbers(rows, "the rows")
+        features, frame = self.problem.dataset.features, cast(Any, rows)
+        columns = {str(name): name for name in getattr(frame, "columns", ())}
+        is_named = columns.keys() >= set(features)  # a data frame, whose columns may be in another order
+        inputs = numbers(frame[[columns[name] for name in features]] if is_named else rows, "the rows")
         inputs = inputs.reshape(-1, 1) if inputs.ndim < 2 and len(features) == 1 else np.atleast_2d(inputs)
         if inputs.ndim != 2 or inputs.shape[1] != len(features):
             raise InputError(f"each row needs {len(features)} numbers: {', '.join(features)}")
@@ -150,7 +158,7 @@ class Result:
 def train(experiment: Experiment, progress: Progress = lambda share: None) -> Result:
     """Train every run. `progress` is told the share of the work done, and may raise to cancel."""
     plans, runs = plan_runs(experiment), []
-    for place, (run, plan) in enumerate(zip(experiment.runs, plans, strict=True)):
+    for place, plan in enumerate(plans):
         history, ensemble = begin(plan), None
         for longer in train_in_chunks(history):
             history = longer
@@ -160,5 +168,5 @@ def train(experiment: Experiment, progress: Progress = lambda share: None) -> Re
                 ensemble = part
             else:
                 progress((place + max(part, 1 / plan.repeats)) / len(plans))
-        runs.append(RunResult(run_name(run, experiment.model.kind), history, ensemble))
+        runs.append(RunResult(name_of(experiment, place), history, ensemble))
     return Result(experiment, tuple(runs))

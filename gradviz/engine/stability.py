@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from gradviz.engine.arrays import Array
-from gradviz.engine.bowl import Bowl, blocks
+from gradviz.engine.arrays import Array, blocks
+from gradviz.engine.bowl import Bowl
 
 EXACT_WORK = 2e9  # rows × weights²; past it there is only the lower bound
 EXACT_WEIGHTS = 256

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gradviz.engine.arrays import Array
-from gradviz.engine.errors import unknown
+from gradviz.engine.errors import choose
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class Column:
     labels: tuple[str, ...] | None = None  # a text column: its values index these, which are sorted
     counter: bool = False  # row numbers: no feature unless asked for
     fault: str | None = None  # numbers with a bad cell: the message to raise if the column is used
+    target: bool = False  # one of several that the file gives as targets: no feature unless asked for
 
 
 class Table:
@@ -40,13 +41,7 @@ class Table:
         return [column.name for column in self.columns]
 
     def index(self, name: str) -> int:
-        """The place of a column; letter case and stray spaces count only where they tell two apart."""
-        if name in self.names:
-            return self.names.index(name)
-        loose = [i for i, own in enumerate(self.names) if own.casefold() == name.strip().casefold()]
-        if len(loose) != 1:
-            raise unknown("column", name, self.names)
-        return loose[0]
+        return self.names.index(choose("column", name, self.names))
 
     def __eq__(self, other: object) -> bool:
         return self is other or (

@@ -58,7 +58,7 @@ def number_column(name: str, cells: Array) -> tuple[Column, Array]:
 
 
 def finished_table(columns: Sequence[Column], values: Array, name: str, notes: Sequence[str]) -> Table:
-    """Drops the empty columns, marks the row counters, and gives every column a name of its own."""
+    """Drops the empty columns, marks the row counters, gives each column a name of its own, and puts remarks first."""
     notes = list(notes)
     kept = [i for i, column in enumerate(columns) if column.fault or _has_values(values[:, i])]
     if not kept:
@@ -72,7 +72,12 @@ def finished_table(columns: Sequence[Column], values: Array, name: str, notes: S
         replace(column, counter=True) if i < len(columns) - 1 and _is_counter(column, values[:, i], i) else column
         for i, column in enumerate(columns)
     ]
-    return Table(tuple(_with_own_names(marked, notes)), values, name, tuple(notes))
+    named = _with_own_names(marked, notes)
+    last = max((i for i, column in enumerate(named) if not _is_remarks(column, values[:, i])), default=len(named) - 1)
+    if remarks := [column.name for column in named[last + 1 :]]:
+        notes.append(f"Taken for remarks, and not for the target: column {quoted(remarks)}.")
+        named, values = named[last + 1 :] + named[: last + 1], np.roll(values, len(remarks), axis=1)
+    return Table(tuple(named), values, name, tuple(notes))
 
 
 def with_notes(table: Table, notes: Sequence[str]) -> Table:
@@ -88,6 +93,15 @@ def quoted(texts: Sequence[str]) -> str:
 
 def _has_values(values: Array) -> bool:
     return not (np.isnan(values[:100]).all() and np.isnan(values).all())
+
+
+def _is_remarks(column: Column, values: Array) -> bool:
+    """Text in a few rows, and never the same twice."""
+    return (
+        column.labels is not None
+        and 4 * len(column.labels) <= len(values)
+        and len(column.labels) == np.isfinite(values).sum()
+    )
 
 
 def _is_counter(column: Column, values: Array, place: int) -> bool:

@@ -12,9 +12,9 @@ from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files import schema
 from gradviz.files.atomic import atomic_path
-from gradviz.files.builtin import lesson_text
 from gradviz.files.document import Document, Look, Scene
-from gradviz.files.failures import check_file, naming
+from gradviz.files.failures import check_file, naming_file
+from gradviz.files.lessons import lesson_text
 from gradviz.files.packed import write_packed
 from gradviz.files.table_source import TableSource, load_table, source_for
 from gradviz.files.tables import read_table
@@ -33,13 +33,13 @@ def open_document(source: str | Path, sheet: str | None = None, progress: Progre
     """An experiment or lesson file, `lesson:NAME`, or any table with the default settings."""
     if str(source).startswith(LESSON_PREFIX):
         text = lesson_text(str(source).removeprefix(LESSON_PREFIX))
-        with naming(source):
+        with naming_file(source):
             return _read_document(parse_toml(text), Path(), progress)
     path = Path(source)
     if path.suffix.lower() != ".toml":
         data = Data(table=read_table(path, sheet, progress))
         return Document((Scene(Experiment(data=data, title=path.name)),))
-    with naming(path):
+    with naming_file(path):
         check_file(path, DOCUMENT_BYTES)
         try:
             text = path.read_text(encoding="utf-8-sig")
@@ -52,7 +52,9 @@ def save_document(document: Document, path: str | Path) -> None:
     """Writes a file that reproduces the document by itself. A failure leaves an earlier save whole."""
     path = Path(path)
     beside: dict[str, Table] = {}
-    with naming(f"{path}: cannot be saved"):
+    with naming_file(f"{path}: cannot be saved"):
+        if path.suffix.lower() != ".toml":
+            raise InputError("its name must end in .toml, or it would be opened as a table")
         document = schema.convert(document, Document)  # never write what would be refused on opening
         scenes = [_scene_content(scene, path.stem, beside) for scene in document.scenes]
         content = {"format": FORMAT, **msgspec.to_builtins(document.but(scenes=()))}
@@ -83,7 +85,7 @@ def _read_document(content: dict[str, Any], folder: Path, progress: Progress | N
         raise InputError("a lesson needs one or more [[scene]] tables")
     scenes = []
     for number, scene in enumerate(listed, 1):
-        with naming(f"scene {number}"):
+        with naming_file(f"scene {number}"):
             scenes.append(_read_scene(scene, folder, progress, also=[]))
     return schema.convert({**about, "scenes": ()}, Document).but(scenes=tuple(scenes))
 
@@ -106,7 +108,7 @@ def _read_scene(content: dict[str, Any], folder: Path, progress: Progress | None
     experiment = schema.convert(content, Experiment)
     scene = schema.convert({**words, "experiment": {}}, Scene)
     if experiment.data is not None:  # last, so that a mistyped key is not reported after a long read
-        with naming("data"):
+        with naming_file("data"):
             experiment = experiment.but(data=experiment.data.but(table=load_table(source, folder, progress)))
     return scene.but(experiment=experiment, look=look)
 

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gradviz.engine import errors, limits
-from gradviz.engine.errors import InputError, unknown
+from gradviz.engine.errors import InputError
 
 
 @contextmanager
-def naming(place: str | Path) -> Iterator[None]:
+def naming_file(place: str | Path) -> Iterator[None]:
     """Puts the place in front of any failure to read."""
     with errors.naming(place):
         try:
@@ -41,11 +41,3 @@ def check_file(path: Path, largest: int | None = None) -> None:
     if path.stat().st_size == 0:
         raise InputError("is empty")
     limits.check("bytes", path.stat().st_size, largest or limits.FILE_BYTES)
-
-
-def choose(what: str, name: str, known: list[str]) -> str:
-    """The known name that was meant; letter case counts only where it tells two apart."""
-    alike = [own for own in known if own.strip().casefold() == name.strip().casefold()]
-    if name not in known and len(alike) != 1:
-        raise unknown(what, name, known)
-    return name if name in known else alike[0]

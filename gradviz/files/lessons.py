@@ -1,10 +1,10 @@
-"""The lessons that come with gradviz, as a table of contents."""
+"""The lessons that come with gradviz."""
 
 import tomllib
 from importlib.resources import files
 from typing import NamedTuple
 
-from gradviz.files.builtin import lesson_text
+from gradviz.engine.errors import choose
 
 _FOLDER = files("gradviz.resources") / "lessons"
 
@@ -20,9 +20,17 @@ class Lesson(NamedTuple):
         return picture.read_bytes() if picture.is_file() else b""
 
 
-def list_lessons() -> list[Lesson]:
+def lesson_names() -> list[str]:
     """In teaching order."""
-    return [_lesson(name) for name in (_FOLDER / "order.txt").read_text(encoding="utf-8").split()]
+    return (_FOLDER / "order.txt").read_text(encoding="utf-8").split()
+
+
+def lesson_text(name: str) -> str:
+    return (_FOLDER / f"{choose('lesson', name, lesson_names())}.toml").read_text(encoding="utf-8")
+
+
+def list_lessons() -> list[Lesson]:
+    return [_lesson(name) for name in lesson_names()]
 
 
 def _lesson(name: str) -> Lesson:

@@ -3,6 +3,7 @@
 import math
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from gradviz.engine import limits
 from gradviz.engine.arrays import Array
-from gradviz.engine.errors import InputError
+from gradviz.engine.errors import InputError, choose
 from gradviz.engine.table import Column, Table
 from gradviz.files import packed
 from gradviz.files.columns import (
@@ -21,7 +22,7 @@ from gradviz.files.columns import (
     number_column,
     quoted,
 )
-from gradviz.files.failures import choose, parsing
+from gradviz.files.failures import parsing
 from gradviz.files.mat_check import check_framing
 
 _INPUTS = ("x", "data", "features", "inputs", "input", "meas", "p")
@@ -50,7 +51,8 @@ def read_matrices(path: Path, choice: str | None) -> Table:
         notes.append(f"Read {quoted(names)}, and not {quoted(others)}.")
     arrays = _load(path, shapes, names)
     rows = _shared_rows([shapes[name] for name in names]) if len(names) > 1 else None
-    parts = [part for name in names for part in _parts(name, arrays[name], rows, notes)]
+    groups = [_parts(name, arrays[name], rows, notes) for name in names]
+    parts = [part for group in groups for part in group]
     if len({len(cells) for _, cells in parts}) != 1:
         raise InputError(f"the parts of {quoted(names)} differ in length")
     check_size(len(parts[0][1]), len(parts))
@@ -59,7 +61,8 @@ def read_matrices(path: Path, choice: str | None) -> Table:
     columns, values = [], np.empty((len(parts[0][1]), len(parts)))
     for place, (name, cells) in enumerate(parts):
         column, values[:, place] = _column(name, cells)
-        columns.append(column)
+        is_target = len(groups) > 1 and len(groups[-1]) > 1 and place >= len(parts) - len(groups[-1])
+        columns.append(replace(column, target=is_target))
     return finished_table(columns, values, path.name, notes)
 
 

@@ -7,7 +7,7 @@ from gradviz.engine import limits
 from gradviz.engine.errors import InputError
 from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
-from gradviz.files.failures import check_file, naming
+from gradviz.files.failures import check_file, naming_file
 from gradviz.files.matrices import matrix_choices, read_matrices
 from gradviz.files.wav import read_wav
 
@@ -20,7 +20,7 @@ def read_table(path: str | Path, sheet: str | None = None, progress: Progress | 
     """A file of any unknown suffix is read as text. `progress` gets 0 to 1, and may raise to cancel."""
     path, report = Path(path), progress or _ignore
     suffix = path.suffix.lower()
-    with naming(path):
+    with naming_file(path):
         check_file(path)
         report(0)
         if suffix in _WORKBOOKS:
@@ -45,7 +45,7 @@ def parse_table(text: str, name: str) -> Table:
     """A table pasted from a spreadsheet."""
     from gradviz.files.grid.delimited import read_delimited
 
-    with naming(name):
+    with naming_file(name):
         limits.check("characters", len(text), limits.FILE_BYTES)
         stream = io.StringIO(text.encode(errors="replace").decode(), newline=None)
         return read_delimited(stream, name, stream.getvalue().count("\n") + 1, _ignore)
@@ -54,7 +54,7 @@ def parse_table(text: str, name: str) -> Table:
 def sheet_names(path: str | Path) -> list[str]:
     """What `sheet` may be: a workbook's sheets, or the arrays of a file that offers a choice."""
     path = Path(path)
-    with naming(path):
+    with naming_file(path):
         check_file(path)
         if path.suffix.lower() in _WORKBOOKS:
             from gradviz.files.grid.workbook import workbook_sheets

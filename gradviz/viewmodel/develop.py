@@ -8,14 +8,13 @@ import numpy as np
 
 from gradviz.engine import drift
 from gradviz.engine.advice import advise
-from gradviz.engine.edits import name_of
 from gradviz.engine.ensemble import Ensemble, run_ensemble
 from gradviz.engine.history import History, begin, train_in_chunks
 from gradviz.engine.pictures.mesh import build_mesh
 from gradviz.engine.pictures.section import Section
 from gradviz.engine.pictures.surface import affordable, profile, survey
 from gradviz.engine.pictures.trace import EVERY_STEP, detailed_trace, measure_curve, quick_trace
-from gradviz.engine.plan import Plan, plan_runs
+from gradviz.engine.plan import Plan, name_of, plan_runs
 from gradviz.engine.theory import Theory, is_covered, limits_of
 from gradviz.viewmodel.rates import rate_range
 from gradviz.viewmodel.snapshot import Request, Snapshot, Trained

@@ -6,9 +6,10 @@ import numpy as np
 
 from gradviz.engine import drift
 from gradviz.engine.arrays import Array
-from gradviz.engine.edits import colour_of, name_of
+from gradviz.engine.edits import colour_of
 from gradviz.engine.explain import Step
 from gradviz.engine.pictures.trace import Trace
+from gradviz.engine.plan import name_of
 from gradviz.viewmodel.snapshot import Snapshot
 
 INSTANT_WORK = 2e6  # a millisecond or so: anything dearer is done off the GUI thread

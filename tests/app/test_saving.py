@@ -169,11 +169,11 @@ def test_a_copy_that_cannot_be_kept_is_reported(app, full_disk):
 
 
 def test_a_setting_that_is_still_being_typed_is_saved(app, tmp_path):
-    field = app.control("Rate η")
+    app.session.editor.path, field = tmp_path / "a.toml", app.control("Rate η")
     field.setFocus()
     field.selectAll()
     QTest.keyClicks(field, "0.123")
-    answering(app, keys(app, "Ctrl+S"), file_named(tmp_path / "a.toml"))
+    answering(app, keys(app, "Ctrl+S"))
     assert open_document(tmp_path / "a.toml").scenes[0].experiment.runs[0].rate == 0.123
 
 

@@ -11,7 +11,7 @@ from gradviz import Data, Experiment, Generated, InputError, Model, Run, Signal
 from gradviz.engine.explain import Step
 from gradviz.engine.robustness import robustness
 from gradviz.engine.rules import RULES
-from gradviz.files.results import as_json, as_text
+from gradviz.files.reports import as_json, as_text
 from tests.engine.support import sample
 
 X, T = sample(rows=12)

@@ -11,7 +11,7 @@ from gradviz import Change, Data, Experiment, InputError, Model, Run, Signal
 from gradviz.engine.explain import Step
 from gradviz.engine.filtering import filter_outputs
 from gradviz.engine.robustness import robustness
-from gradviz.files.results import as_json, as_text
+from gradviz.files.reports import as_json, as_text
 from tests.engine.support import FORMULA, SUITED, sample
 
 CASES = int(os.environ.get("GRADVIZ_FUZZ", 400))

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat, wavfile
 from scipy.sparse import csc_array
 
+import gradviz
 from gradviz.engine.errors import InputError
 from gradviz.files.tables import TABLE_SUFFIXES, read_table, sheet_names
 from gradviz.files.wav import write_wav
@@ -138,3 +139,20 @@ def test_rubbish_is_refused_by_name(tmp_path, suffix):
     (path := tmp_path / f"rubbish{suffix}").write_bytes(bytes(range(256)))
     with pytest.raises(InputError, match="rubbish"):
         read_table(path)
+
+
+def test_no_column_of_a_one_hot_target_is_a_feature(tmp_path):
+    np.savez(tmp_path / "a.npz", X=X, Y=np.eye(3)[[0, 1, 2, 0]])
+    experiment = gradviz.load(tmp_path / "a.npz")
+    gradviz.save(experiment, tmp_path / "a.toml")
+    result = gradviz.train(gradviz.load(tmp_path / "a.toml"))
+    assert result.features == ("X1", "X2") and "'Y1' is another target, and no feature." in result.notes
+    several = experiment.but(data=experiment.data.but(target=("Y1", "Y2", "Y3")), model=gradviz.Model("network"))
+    assert gradviz.train(several)[0].outputs.shape == (4, 3)
+
+
+def test_empty_rows_before_a_stray_cell_are_counted_and_not_kept(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", Data=[["a", "b", "c"], *XY.tolist(), *[[]] * 20_000, [None, None, None, "x"]])
+    table = read_table(path)
+    assert_array_equal(table.values, XY)
+    assert "Skipped 20,000 empty rows." in table.notes

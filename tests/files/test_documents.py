@@ -19,9 +19,9 @@ from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Data, Experiment, Run
 from gradviz.engine.table import Column, Table
 from gradviz.files.atomic import atomic_path
-from gradviz.files.builtin import lesson_names
 from gradviz.files.document import Document, Scene
 from gradviz.files.documents import checked, open_document, save_document
+from gradviz.files.lessons import lesson_names
 
 TEXT = st.text(max_size=8) | st.text("ab\\'\"\n\r $", max_size=8)
 NUMBERS = st.floats(allow_infinity=False)
@@ -173,10 +173,11 @@ def test_a_missing_file_or_a_folder(tmp_path, name):
     (tmp_path / name).mkdir()
     with pytest.raises(InputError, match=f"{name}: is a folder"):
         open_document(tmp_path / name)
-    with pytest.raises(InputError, match=f"{name}: cannot be written: it is a folder"):
+    cause = "written: it is a folder" if name == "a.toml" else "saved: its name must end in .toml"
+    with pytest.raises(InputError, match=f"{name}: cannot be {cause}"):
         save_document(holding(large_table()), tmp_path / name)
     with pytest.raises(InputError, match="its folder does not exist"):
-        save_document(holding(large_table()), tmp_path / "nowhere" / name)
+        save_document(holding(large_table()), tmp_path / "nowhere" / "a.toml")
 
 
 @pytest.mark.parametrize(("step", "code"), [("fsync", errno.ENOSPC), ("open", errno.EACCES)])

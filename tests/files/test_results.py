@@ -7,7 +7,8 @@ import pytest
 import gradviz
 from gradviz import Experiment, InputError, Model, Run
 from gradviz.files import results
-from gradviz.files.results import CSV_KINDS, as_json, as_text, write_csv
+from gradviz.files.reports import as_json, as_text
+from gradviz.files.results import CSV_KINDS, write_csv
 from tests.engine.support import experiment, sample
 
 

@@ -303,3 +303,69 @@ class TestLongFiles:
         monkeypatch.setattr(limits, limit, 1000)
         with pytest.raises(InputError, match=f"too many {what}"):
             self.read(tmp_path, "")
+
+
+@pytest.mark.parametrize("names", ["0,1,2,label", "400,410,420,variety", ",0,1,label"])
+def test_numbers_name_the_columns_where_the_classes_have_a_name_beside_them(names):
+    body = "".join(f"{i},{i * 0.37:.2f},{i % 5}.5,{['cat', 'dog'][i % 2]}\n" for i in range(20))
+    table = parse(f"{names}\n{body}")
+    assert table.names[1:] == names.split(",")[1:] and table.columns[-1].labels == ("cat", "dog")
+    assert len(table.values) == 20 == len(parse(body).values)
+
+
+def test_a_first_row_of_a_rare_class_stays_data():
+    assert len(parse("5,3,8,emu\n" + "1,2,3,cat\n4,2,6,dog\n" * 10).values) == 21
+
+
+@pytest.mark.parametrize("count", [3, 50, 30_000])
+@pytest.mark.parametrize("labels", [("none", "mild"), ("-", "+"), ("unknown", "known")])
+def test_a_class_that_looks_like_a_gap_is_kept_however_many_of_it_come_first(labels, count):
+    own, values, notes = column(*[labels[0]] * count, *[labels[1]] * 50)
+    assert [own.labels[int(value)] for value in values] == [labels[0]] * count + [labels[1]] * 50 and not notes
+
+
+def test_a_long_run_of_gaps_before_numbers_stays_missing():
+    own, values, notes = column(*["none"] * 30_000, *range(60))
+    assert_array_equal(values, [NAN] * 30_000 + list(range(60)))
+    assert own.labels is None and "'none'" in notes
+
+
+@pytest.mark.parametrize("count", [49, 50, 51, 99, 100])
+def test_a_typo_in_the_first_row_is_a_fault_at_any_length(count):
+    assert "line 2, column 'a'" in column("1.2.3", *range(count))[0].fault
+
+
+def test_a_column_never_takes_two_decimal_marks():
+    table = parse("a\ty\n" + "1,250\t0.5\n" * 350 + "1,25\t0.5\n" * 50)
+    assert "line 352, column 'a'" in table.columns[0].fault
+
+
+@pytest.mark.parametrize("totals", [("East Total", "West Total", "Grand Total"), ("Total", "Total", "")])
+def test_subtotals_are_skipped(totals):
+    groups = ["East,1,2.5\nEast,2,4\n", "West,5,1\nWest,7,3\nWest,1,1\n"]
+    sums = [
+        f"{name},{figures}\n" * bool(name) for name, figures in zip(totals, ("3,6.5", "13,5", "16,11.5"), strict=True)
+    ]
+    table = parse("region,x,y\n" + groups[0] + sums[0] + groups[1] + sums[1] + sums[2])
+    assert table == parse("region,x,y\n" + "".join(groups)) and "add up" in table.notes[-1]
+
+
+def test_a_class_called_total_is_data():
+    table = parse("eclipse,x,y\nPartial,1,2\nPartial,2,4\nTotal,3,6\nPartial,5,1\nTotal,7,3\nPartial,1,1\n")
+    assert len(table.values) == 6 and table.columns[0].labels == ("Partial", "Total")
+
+
+@pytest.mark.parametrize("units", ["seconds,grams,Celsius", "(s),m/s^2,kN"])
+def test_units_in_words_are_not_the_names(units):
+    assert parse(f"time,mass,load\n{units}\n{BODY}") == parse(f"time,mass,load\n{BODY}")
+
+
+@pytest.mark.parametrize("name", ["# of rooms", "% of sales"])
+def test_a_name_may_begin_as_a_comment_does(name):
+    assert parse(f"{name},b,c\n{BODY}").names == [name, "b", "c"]
+
+
+def test_a_remark_in_the_margin_is_not_the_target():
+    table = parse("a,y,,note\n0,1,,measured Tuesday\n" + "".join(f"{i},{i * i},,\n" for i in range(1, 9)))
+    assert table.names == ["note", "a", "y"] and "remarks" in table.notes[-1]
+    assert_array_equal(table.values[1:, 1:], [[i, i * i] for i in range(1, 9)])

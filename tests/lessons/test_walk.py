@@ -2,13 +2,13 @@
 
 import subprocess
 import sys
+from importlib.resources import files
 
 import pytest
 from PySide6.QtGui import QImage
 
 from gradviz.app.lessons.passages import passages
 from gradviz.cli import main
-from gradviz.files.builtin import lesson_names
 from gradviz.files.documents import open_document
 from gradviz.files.lessons import list_lessons
 
@@ -19,7 +19,7 @@ def test_the_command_lists_every_lesson_in_teaching_order(capsys):
     assert main(["lessons"]) == 0
     names = [line.split()[0] for line in capsys.readouterr().out.splitlines()]
     assert (names[0], names[-1], len(names)) == ("parabola", "momentum", 15)
-    assert sorted(names) == lesson_names()
+    assert sorted(names) == sorted(path.stem for path in (files("gradviz.resources") / "lessons").glob("*.toml"))
 
 
 def test_listing_and_the_first_screen_load_no_typesetter():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gradviz import Data, Experiment, Generated, Model, Run, Signal
+from gradviz import Data, Experiment, Model, Run, Signal, from_arrays
 from gradviz.views.kit.style import Style
 
 PARABOLA = Experiment(None, Model("function", formula="(a - 1)^2"), (Run(start=(-4.0,), rate=0.1, updates=30),))
@@ -42,10 +42,9 @@ def test_a_zoom_ends_when_an_axis_changes_its_meaning(app, change):
 
 
 def test_long_tick_labels_keep_their_room_in_another_theme(open_app):
-    narrow = (1.0, 1.0001, 1.00001, 1.00011)
-    app = open_app(Experiment(Data(generate=Generated("line"))), frame=narrow)
-    plot = app.view("weights").plot
+    app = open_app(Experiment(from_arrays([0, 1, 2], [1.00001, 1.00003, 1.00002]), runs=(Run(start=(1.0, 0.0)),)))
+    plot = app.view("data").plot
     room = plot.box.x()
     assert room > 5 * plot.sheet.style.em
     app.window.commands["theme dark"].trigger()
-    assert app.settle().view("weights").plot.box.x() == room
+    assert app.settle().view("data").plot.box.x() == room

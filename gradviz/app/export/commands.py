@@ -15,9 +15,9 @@ from gradviz.app.export.films import frame_count, paint_film, write_film
 from gradviz.app.export.likeness import Likeness
 from gradviz.app.export.pictures import paint_picture, write_picture
 from gradviz.app.filing.questions import Button, ask, file_to_write
-from gradviz.engine.edits import name_of
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Experiment
+from gradviz.engine.plan import name_of
 from gradviz.engine.progress import Progress
 from gradviz.engine.result import Result, RunResult, train
 from gradviz.files.filtered_sound import Part, write_filtered

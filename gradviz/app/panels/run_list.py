@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from gradviz.engine import edits
 from gradviz.engine.arrays import rounded
 from gradviz.engine.errors import InputError
+from gradviz.engine.plan import name_of
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import having, icon
 from gradviz.views.kit.style import Style
@@ -28,7 +29,7 @@ class RunList(QListWidget):
     def sync(self) -> None:
         experiment = self.session.experiment
         wanted = [
-            (edits.name_of(experiment, index), self.look_style.run(edits.colour_of(experiment, index)), run.visible)
+            (name_of(experiment, index), self.look_style.run(edits.colour_of(experiment, index)), run.visible)
             for index, run in enumerate(experiment.runs)
         ]
         with QSignalBlocker(self):

@@ -15,6 +15,7 @@ from gradviz.files.grid.layout import Layout
 from gradviz.files.grid.regular_text import Plain
 from gradviz.files.grid.rows import LINE
 from gradviz.files.grid.sieve import Sieve
+from gradviz.files.grid.subtotals import without_subtotals
 
 
 class Assembler:
@@ -56,7 +57,9 @@ class Assembler:
         numeric = [place for place, reader in enumerate(self._readers) if reader.is_text is False]
         values = self._sieve.without_bare_total(values, numeric, self._last_line)
         columns = [reader.finish(values[:, place], pause) for place, reader in enumerate(self._readers)]
-        return finished_table(columns, values, name, [*self._notes, *self._sieve.notes(), *_notes(self._readers)])
+        columns, values, totals = without_subtotals(columns, values)
+        notes = [*self._notes, *self._sieve.notes(), *totals, *_notes(self._readers)]
+        return finished_table(columns, values, name, notes)
 
     def _store(self, block: pl.DataFrame, numbers: dict[int, Array] | None = None) -> None:
         if block.is_empty():

@@ -33,6 +33,7 @@ class ColumnReader:
         self._is_truth = False
         self._fault: str | None = None
         self._faults = 0
+        self._unsettled: list[tuple[pl.Series, Array]] = []  # blocks that held nothing but gaps
         self._spellings: list[pl.Series] = []  # of each block; a text value is a place in their concatenation
         self._spelled = 0
 
@@ -49,6 +50,13 @@ class ColumnReader:
             cells = cells.str.strip_chars()
         if self.is_text is None:
             self._settle(cells)
+            self._unsettled.append((cells, values))
+        if self.is_text and self._unsettled:  # what looked like gaps, such as "none", were labels
+            self.gaps.clear()
+            for earlier, its_values in self._unsettled[:-1]:
+                its_values[:] = self._label_places(earlier)
+        if self.is_text is not None:
+            self._unsettled = []
         if self.is_text:
             values[:] = self._label_places(cells)
             return
@@ -136,6 +144,7 @@ class ColumnReader:
         bad = ~np.isfinite(values) | (grouped.to_numpy() & (not self.notation.sure))
         if self.notation.sure and grouped.any():
             self.assumptions.add(f"was read with '{thousands}' as a thousands mark")
+            self._has_own_mark = True  # a later cell with the other mark is a fault, and does not change it
         if bad.any():
             first = int(bad.argmax())
             cause = f"{quoted([cells[first]])} {self._cause(cells[first], values[first])}"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from gradviz.engine import limits
 from gradviz.engine.errors import InputError
@@ -14,9 +15,12 @@ from gradviz.files.grid.rows import Row
 _UNIT_OR_TYPE = re.compile(
     rf"[(\[<].*[)\]>]|\W*|{CURRENCY}|{LONG_UNIT}|{SHORT_UNIT}|0/1"
     r"|(?i:units?|hours|days|years|count|text|string|int(eger)?|float|double|numeric|number|bool(ean)?)"
+    r"|(?i:(milli|centi|kilo)?(second|minute|gram|met(er|re)|lit(er|re)|volt|amp(ere)?|watt|newton|joule|pascal)s?)"
+    r"|(?i:celsius|fahrenheit|kelvin|degrees|radians|percent|hertz)|[kMm][NJW]|[kcm]?[gmN]/[kcm]?[msh]\^?[23²³]?"
 )
 _WORD = re.compile(r"\W*[^\W\d]")
 _MOST_HEADINGS = 6
+_FEWEST_TO_JUDGE = 10  # rows
 
 
 @dataclass(frozen=True)
@@ -151,7 +155,8 @@ def _split(
         ):
             break
         first = row
-    if _is_numbered_header(first, [row for row in sample if row.line > first.line]):
+    below = [row for row in sample if row.line > first.line and len(row.cells) == len(first.cells)]
+    if _is_numbered_header(first, below) or _names_the_labels(first, below, numeric):
         return first, first.line + 1
     return None, first.line
 
@@ -176,7 +181,7 @@ def _is_numbered_header(row: Row, below: list[Row]) -> bool:
         return cells == [str(start + step) for step in range(len(cells))]
 
     skip = 0 if row.cells[0].isdecimal() else 1
-    names, below = row.cells[skip:], [other for other in below if len(other.cells) == len(row.cells)]
+    names = row.cells[skip:]
     if len(names) < (2 if skip else 3) or not below or not re.fullmatch(r"0|(19|20)[0-9][0-9]", names[0]):
         return False
     unlike_the_rest = any(all(other.cells[p] != row.cells[p] for other in below) for p in range(skip, len(row.cells)))
@@ -185,6 +190,23 @@ def _is_numbered_header(row: Row, below: list[Row]) -> bool:
     )
     could_be_data = names[0] == "0" and row.cells[0] not in ("", "0")
     return counts_up(names, int(names[0])) and unlike_the_rest and not follows_on and not could_be_data
+
+
+def _names_the_labels(row: Row, below: list[Row], numeric: list[int]) -> bool:
+    """Rising numbers, such as wavelengths, and above a column of classes a word that is none of them."""
+
+    def is_name(place: int) -> bool:
+        classes = Counter(other.cells[place].lower() for other in below)
+        return (
+            bool(_WORD.match(row.cells[place]))
+            and row.cells[place].lower() not in classes
+            and 4 * len(classes) <= len(below)
+        )
+
+    names = [row.cells[place] for place in numeric if any(row.cells[place : place + 1])]
+    rises = len(names) > 1 and all(map(str.isdecimal, names)) and all(float(a) < float(b) for a, b in pairwise(names))
+    texts = [place for place in range(len(row.cells)) if place not in numeric]
+    return rises and len(below) >= _FEWEST_TO_JUDGE and bool(texts) and all(map(is_name, texts))
 
 
 def _uncommented(row: Row) -> Row:

@@ -75,8 +75,8 @@ def _fitness(sample: str, separator: str) -> float:
     width = max(widths, key=lambda own: (widths[own], own))
     cells = [cell for row in rows if len(row) == width for cell in row[:50] if cell] or [""]
     left_over = re.compile(r"[\t;,| ]" if separator == NOTHING else r"[\t;,|]|  ")
-    merit = sum(
-        -bool(left_over.search(cell)) if kind is Kind.TEXT else kind is Kind.NUMBER
+    merit = sum(  # a sign or a unit, a tab and a number would pass for one number
+        -bool(left_over.search(cell)) if kind is Kind.TEXT or "\t" in cell else kind is Kind.NUMBER
         for cell, kind in zip(cells, kinds([cells])[0], strict=True)
     )
     # R's header is one cell short, and is no sign of a wrong separator.

@@ -11,7 +11,7 @@ from gradviz.files.grid.cells import Kind, kinds
 from gradviz.files.grid.layout import Layout
 from gradviz.files.grid.rows import LINE, Row, as_block
 
-_SUMS = (
+SUMS = (
     r"(grand |sub-? ?)?totals?|sum|summe|zwischensumme|gesamt(summe|ergebnis)?|insgesamt"
     r"|totale|totaal|somme|suma|итого|合計|合计"
 )
@@ -19,7 +19,7 @@ _STATISTICS = (
     r"mean|average|avg|median|std( ?dev)?|stdev|sd|min(imum)?|max(imum)?|count|n"
     r"|mittelwert|moyenne|promedio|media"
 )
-_SUMMARY = rf"(?i)^({_SUMS})([ :(].*)?$|^({_STATISTICS}) ?[.:=]?$"
+_SUMMARY = rf"(?i)^({SUMS})([ :(].*)?$|^({_STATISTICS}) ?[.:=]?$"
 _FOOT_ROWS = 50
 _FILLED = pl.any_horizontal(pl.exclude(LINE).is_not_null())
 
@@ -29,15 +29,21 @@ class Sieve:
         self._layout = layout
         self._held = as_block([], len(layout.names))
         self._empty_rows = 0
+        self._gap = 0  # empty rows that no filled one has followed yet
         self._skipped: list[Row] = []
         self._doubts: list[str] = []
         self._summary_like: set[str] = set()  # labels that were data higher up, as in poor, average, good
 
     def sift(self, block: pl.DataFrame) -> pl.DataFrame:
         """The rows of data so far, but for the last few: the foot of a table is judged in one piece."""
+        if not block.select(_FILLED.any()).item():  # not held: a stray cell can lie a million rows down
+            self._gap += len(block)
+            return block.clear()
+        self._empty_rows, self._gap = self._empty_rows + self._gap, 0
         block = pl.concat([self._held, block])
-        filled = block.select(_FILLED).to_series().arg_true().tail(_FOOT_ROWS)
-        self._held = block[filled[0] if len(filled) else 0 :]
+        filled = block.select(_FILLED).to_series().arg_true()
+        # Never just a few rows: the first that are handed on settle what each column holds.
+        self._held = block[filled[-_FOOT_ROWS] if len(filled) >= 2 * _FOOT_ROWS else 0 :]
         return self._data(block.head(len(block) - len(self._held)))
 
     def release(self, is_foot: bool = False) -> pl.DataFrame:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from gradviz.engine.errors import InputError
+from gradviz.engine.errors import InputError, choose
 from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files.columns import check_size, quoted, with_notes
-from gradviz.files.failures import choose, parsing
+from gradviz.files.failures import parsing
 from gradviz.files.grid.assemble import Assembler
 from gradviz.files.grid.layout import find_layout
 from gradviz.files.grid.rows import HEAD_ROWS, Row, as_block
@@ -70,7 +70,7 @@ def _read_sheet(sheet: CalamineSheet, name: str, progress: Progress) -> Table:
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     top = sheet.start[0] if sheet.start else 0
     for line, cells in enumerate(islice(sheet.iter_rows(), top, None), top + 1):
-        yield Row(line, [_text(cell) for cell in cells])
+        yield Row(line, cells if cells.count("") == len(cells) else [_text(cell) for cell in cells])  # type: ignore[arg-type]
 
 
 def _text(cell: object) -> str:

@@ -1,0 +1,93 @@
+"""Results as JSON, and as text for a terminal."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gradviz.engine.advice import advise, safe_rate
+from gradviz.engine.result import Result, RunResult
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return value.tolist() if np.isfinite(value).all() else None
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _run_report(run: RunResult, outputs: bool) -> dict[str, Any]:
+    names = "name status rate epochs updates weights weights_original loss misclassified"
+    report = {name: getattr(run, name) for name in [*names.split(), "optimum_original", "optimum_loss"]}
+    limits, advice = run.limits, advise(run.name, run.history)
+    report["limits"] = limits and {
+        "mean": limits.mean,
+        "mean_square": limits.mean_square,
+        "mean_square_is_exact": run.problem.mean_square.is_exact,
+    }
+    if outputs:
+        report["outputs"] = None if run.problem.variables else run.outputs
+    if advice:
+        report["advice"] = advice.text
+    if run.status == "diverged":
+        report["safe_rate"] = safe_rate(run.history)
+    if run.ensemble:
+        predicted = run.predicted
+        report["ensemble"] = {
+            "mean_weights": run.ensemble.mean_weights[-1],
+            "mean_loss": run.ensemble.mean_loss[-1],
+            "median_loss": run.ensemble.median_loss[-1],
+            "diverged": run.ensemble.diverged(),
+            "predicted_weights": predicted and predicted.mean,
+            "predicted_loss": predicted and predicted.loss,
+            "prediction_is_exact": run.theory and run.theory.caveat is None,
+        }
+    return _strict(report)
+
+
+def as_json(result: Result, outputs: bool = False) -> str:
+    report = {name: getattr(result, name) for name in ("rows", "rows_dropped", "features", "notes")}
+    report["classes"] = result[0].problem.classes
+    report["runs"] = [_run_report(run, outputs) for run in result]
+    return json.dumps(report, allow_nan=False)
+
+
+def as_text(result: Result, outputs: bool = False) -> str:
+    problem = result[0].problem
+    lines = [result.experiment.title] if result.experiment.title else []
+    if result.rows:
+        classes = f" ({' / '.join(problem.classes)})" if problem.classes else ""
+        target = ", ".join(problem.dataset.target_names)
+        lines.append(f"{result.rows:,} rows: {target}{classes} from {', '.join(result.features)}")
+    lines += result.notes
+    for run in result:
+        lines += ["", *_run_lines(run)]
+        if outputs and result.rows:
+            lines.append("  outputs  " + " ".join(f"{y:.6g}" for y in run.outputs.ravel()))
+    return "\n".join(_CONTROL.sub(" ", line) for line in lines)  # a file's text must not steer the terminal
+
+
+def _run_lines(run: RunResult) -> Iterator[str]:
+    yield f"{run.name}: {run.status} after {run.updates:,} updates ({run.epochs:,} epochs) at rate {run.rate:.4g}"
+    if advice := advise(run.name, run.history):
+        yield f"  {advice.text} {advice.offer}."
+    yield f"  loss {run.loss:.6g}" + ("" if run.optimum_loss is None else f" (minimum {run.optimum_loss:.6g})")
+    if (mistakes := run.misclassified) is not None:
+        yield f"  {len(mistakes):,} of {run.problem.rows:,} rows misclassified"
+    if run.ensemble:
+        predicted = run.predicted
+        expected = f", predicted {predicted.loss:.6g}" if predicted and predicted.loss is not None else ""
+        repeats = f"{run.history.plan.repeats:,} repeats, {run.ensemble.diverged():,} diverged"
+        yield f"  {repeats}: mean loss {run.ensemble.mean_loss[-1]:.6g}{expected}"
+    columns = {"trained": run.weights, "own units": run.weights_original, "optimum": run.optimum_original}
+    shown = {title: weights for title, weights in columns.items() if weights is not None}
+    width = max(map(len, run.problem.weight_names))
+    yield " " * (width + 2) + "".join(f"{title:>14}" for title in shown)
+    for i, name in enumerate(run.problem.weight_names):
+        yield f"  {name:<{width}}" + "".join(f"{weights[i]:>14.6g}" for weights in shown.values())
