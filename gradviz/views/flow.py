@@ -94,7 +94,7 @@ class FlowView(View):
             value(at["filter"] - top, f"x = {vector(step.inputs[0], 2, most)}", (0.5, 1), is_result=False),
             value(at["compare"] - top, f"t = {number(step.targets[0, 0], 3)}", (0.5, 1), is_result=False),
             value((output + at["compare"]) / 2 - [0, 2], f"y = {number(step.outputs[0, 0], 3)}", (0.5, 1)),
-            value(at["compare"] + middle - [4, 0], f"e = {number(step.errors[0, 0], 3)}", (1, 0.5)),
+            value(at["compare"] + 0.62 * middle - [4, 0], f"e = {number(step.errors[0, 0], 3)}", (1, 0.5)),
             value(at["delay"] - 0.8 * middle + [5, -1], f"w = {vector(step.before, 2, most)}", (0, 1), is_result=False),
             value(at["scale"] + below + [gap, 0], f"Δw = {vector(step.step, 2, most)}", (1, 0)),
         ]

@@ -369,3 +369,8 @@ def test_a_remark_in_the_margin_is_not_the_target():
     table = parse("a,y,,note\n0,1,,measured Tuesday\n" + "".join(f"{i},{i * i},,\n" for i in range(1, 9)))
     assert table.names == ["note", "a", "y"] and "remarks" in table.notes[-1]
     assert_array_equal(table.values[1:, 1:], [[i, i * i] for i in range(1, 9)])
+
+
+def test_labels_that_look_the_same_are_one_class():
+    own, values, _ = column("caf\u00e9", "tea", "cafe\u0301", "\uff54\uff45\uff41")
+    assert own.labels == ("caf\u00e9", "tea") and values.tolist() == [0, 1, 0, 1]

@@ -305,3 +305,9 @@ def test_the_feedback_loop_shows_the_runs_own_arithmetic(open_app, model, moment
     view = open_app(iris(model=model, runs=(Run(batch=1, momentum=momentum),)), views=("flow",)).view("flow")
     assert {label.text for label in view.drawn("block")} == {"w·x", "t−y", "+", "z⁻¹"} | signs
     assert caption in view.caption.text()
+
+
+def test_no_two_contours_carry_the_same_figure(open_app):
+    app = open_app(Experiment(model=Model("function", formula="100 + a^2 + b^2"), runs=(Run(start=(1.0, 1.0)),)))
+    figures = [label.text for label in app.view("weights").drawn("level")]
+    assert len(set(figures)) == len(figures) > 2

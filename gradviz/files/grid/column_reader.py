@@ -78,7 +78,7 @@ class ColumnReader:
             more = f" ({self._faults - 1:,} more in this column)" if self._faults > 1 else ""
             return Column(self.name, fault=self._fault and self._fault + more)
         spellings = pl.concat(self._spellings)
-        keys = spellings.str.to_lowercase()
+        keys = spellings.str.normalize("NFKC").str.to_lowercase()
         pause()
         places = keys.rank("dense").to_numpy() - 1
         pause()
@@ -86,7 +86,7 @@ class ColumnReader:
         firsts[places[::-1]] = np.arange(len(places))[::-1]
         labels = spellings.gather(firsts)
         if (labels.gather(places) != spellings).any():
-            self.assumptions.add("has labels that differ only in letter case, which were merged")
+            self.assumptions.add("has labels that differ only in letter case or Unicode form, which were merged")
         present = ~np.isnan(values)
         values[present] = places[values[present].astype(np.int64)]
         texts: list[str] = []

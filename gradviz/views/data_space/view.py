@@ -96,7 +96,7 @@ class DataSpace(View):
             entries += self.run_entries(session.moments)
         ringed = section.points[own.sample_rows]
         shapes.append(Dots(ringed, self.look_style.theme.ink, 19, ring=2.2, name="sample"))
-        plot.sheet.shapes = [*shapes, Key(entries, section.emptiest_corner)]
+        plot.sheet.shapes = [Key(entries, section.emptiest_corner), *shapes]
         total = problem.rows
         self.set_caption(
             section.caption,
@@ -195,7 +195,9 @@ class DataSpace(View):
             line = self._boundary(section, own.plan.start_weights, rect)
             shapes.append(Stroke(line, theme.muted, 1.2, dashed=True, name="start boundary", opacity=0.8))
             if len(line) == 2:
-                shapes.append(Label(0.88 * line[0] + 0.12 * line[1], "start", theme.muted, size=0.85, backed=True))
+                shapes.append(
+                    Label(0.88 * line[0] + 0.12 * line[1], "start", theme.muted, size=0.85, backed=True, dodges=True)
+                )
         if probe is not None and len(probe) == own.problem.size:
             shapes.append(Stroke(self._boundary(section, probe, rect), theme.ink, 2, dashed=True, name="probe"))
         return shapes

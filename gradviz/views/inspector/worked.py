@@ -79,7 +79,9 @@ class Worked:
         weights, rate = vector(step.before, self.digits), self._number(step.rate)
         if problem.variables:
             yield self._line(
-                f"f = {typeset(problem.model.formula or '')}", result=self._number(problem.loss(step.before))
+                f"f = {typeset(problem.model.formula or '')}",
+                result=self._number(problem.loss(step.before)),
+                is_given=True,
             )
             yield self._givens(w=weights, η=rate)
         elif self.is_one_row:

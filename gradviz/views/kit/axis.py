@@ -5,7 +5,7 @@ import math
 import pyqtgraph as pg
 
 from gradviz.views.kit.guard import surviving
-from gradviz.views.kit.numbers import number, round_ticks
+from gradviz.views.kit.numbers import number, round_ticks, telling_digits
 
 OVERHANG = 10  # pixels to the right of a plot, into which its last tick's label may reach
 _LETTER = 0.53  # of a tick label, in ems
@@ -50,7 +50,7 @@ class Axis(pg.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         shown = [10**value for value in values] if self.is_log else values
-        digits = next((d for d in range(3, 15) if len({number(v, d - 1) for v in shown}) == len(shown)), 15)
+        digits = telling_digits(shown) + 1
         return [
             f"{v / 1e6:.9g}M" if 1e6 <= v < 1e9 else f"{v / 1e3:.9g}k" if 1e4 <= v < 1e6 else number(v, digits)
             for v in shown

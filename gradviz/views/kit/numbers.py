@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gradviz.engine.errors import InputError
 
@@ -25,6 +25,11 @@ def number(value: float | None, digits: int = 4) -> str:
         else "×".join(filter(None, (mantissa, power)))
     )
     return text.replace("-", "−")
+
+
+def telling_digits(values: Sequence[float]) -> int:
+    """The fewest, from two, at which no two of these print alike."""
+    return next((digits for digits in range(2, 14) if len({number(v, digits) for v in values}) == len(values)), 14)
 
 
 def vector(values: Iterable[float], digits: int = 4, most: int = 6) -> str:

@@ -17,7 +17,7 @@ from gradviz.viewmodel.staging import plane_kind
 from gradviz.views.kit.colouring import blend
 from gradviz.views.kit.controls import IconButton
 from gradviz.views.kit.handles import REACH, start_drag
-from gradviz.views.kit.numbers import number
+from gradviz.views.kit.numbers import number, telling_digits
 from gradviz.views.kit.plot import Drag, Plot
 from gradviz.views.kit.polylines import nearest
 from gradviz.views.kit.shapes import Arrow, Dots, Key, Label, Raster, Shape, Stroke
@@ -134,10 +134,14 @@ class WeightSpace(View):
         theme, rect = self.look_style.theme, surface.rect
         shapes: list[Shape] = [Raster(blend(theme.valley, theme.ridge, surface.shade), rect)]
         shapes += [Stroke(line, theme.contour, 0, name="contour", opacity=0.8) for _, line in surface.contours]
-        for level, line in surface.contours[1::2] if labelled else ():
+        named = surface.contours[1::2] if labelled else []
+        digits = telling_digits([level for level, _ in named])
+        for level, line in named:
             place, distance = nearest((line - rect.low) / rect.size, np.array([0.8, 0.22]))
             if np.isfinite(distance) and rect.scaled(0.92).contains(line[place]):
-                shapes.append(Label(line[place], number(level, 2), theme.muted, size=0.8, yields=True, name="level"))
+                shapes.append(
+                    Label(line[place], number(level, digits), theme.muted, size=0.8, yields=True, name="level")
+                )
         return shapes
 
     def _ghosts(self, plane: Plane, moments: list[Moment]) -> list[Shape]:
