@@ -19,6 +19,7 @@ _COUNTER_NAME = re.compile(
     re.IGNORECASE,
 )
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?id)|.*[a-z](Id|ID)")
+_REMARKS_NAME = re.compile(r"(?i)note|remark|comment|column \d+$")
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -96,12 +97,10 @@ def _has_values(values: Array) -> bool:
 
 
 def _is_remarks(column: Column, values: Array) -> bool:
-    """Text in a few rows, and never the same twice."""
-    return (
-        column.labels is not None
-        and 4 * len(column.labels) <= len(values)
-        and len(column.labels) == np.isfinite(values).sum()
-    )
+    """Text in a few rows, never the same twice, that is called a remark or has several words."""
+    labels = column.labels or ()
+    is_sparse = 0 < 4 * len(labels) <= len(values) and len(labels) == np.isfinite(values).sum()
+    return is_sparse and bool(_REMARKS_NAME.match(column.name) or any(" " in label for label in labels))
 
 
 def _is_counter(column: Column, values: Array, place: int) -> bool:

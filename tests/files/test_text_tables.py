@@ -374,3 +374,24 @@ def test_a_remark_in_the_margin_is_not_the_target():
 def test_labels_that_look_the_same_are_one_class():
     own, values, _ = column("caf\u00e9", "tea", "cafe\u0301", "\uff54\uff45\uff41")
     assert own.labels == ("caf\u00e9", "tea") and values.tolist() == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("text", ["% means\n% of 3 runs\na,b,c\n{}", "a,b,c\n# of 3 runs, cold, dry\n{}"])
+def test_a_comment_may_begin_as_a_name_does(text):
+    assert parse(text.format(BODY)) == parse(f"a,b,c\n{BODY}")
+
+
+def test_names_that_are_units_in_words_stand_above_their_symbols():
+    assert parse(f"Seconds,Volts,Amps\ns,V,A\n{BODY}").names == ["Seconds", "Volts", "Amps"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "last"),
+    [
+        ("23,41000,intern\n" + "30,50000,yes\n35,52000,no\n" * 10, 21, "y"),
+        ("dose,response\n1,partial\n2,none\n3,total\n4,partial\n4,total\n5,partial\n", 6, "response"),
+        ("x1,x2,class\n1,2,a\n" + "3,4,\n" * 10 + "9,1,b\n", 12, "class"),
+    ],
+)
+def test_data_that_only_resembles_a_header_a_total_or_a_remark_is_data(text, rows, last):
+    assert (len(parse(text).values), parse(text).names[-1]) == (rows, last)

@@ -132,7 +132,7 @@ def _split(
                 not _is_units(row),
                 min(len(set(_uncommented(row).cells) - {""}), width),
                 not _is_prose(row),
-                row.line,
+                -row.line if _is_units(row) else row.line,  # names such as Volts stand above units such as V
             ),
         )
         below = [row for row in above if row.line > header.line]
@@ -193,7 +193,7 @@ def _is_numbered_header(row: Row, below: list[Row]) -> bool:
 
 
 def _names_the_labels(row: Row, below: list[Row], numeric: list[int]) -> bool:
-    """Rising numbers, such as wavelengths, and above a column of classes a word that is none of them."""
+    """Evenly rising numbers, such as wavelengths, and above a column of classes a word that is none of them."""
 
     def is_name(place: int) -> bool:
         classes = Counter(other.cells[place].lower() for other in below)
@@ -204,14 +204,15 @@ def _names_the_labels(row: Row, below: list[Row], numeric: list[int]) -> bool:
         )
 
     names = [row.cells[place] for place in numeric if any(row.cells[place : place + 1])]
-    rises = len(names) > 1 and all(map(str.isdecimal, names)) and all(float(a) < float(b) for a, b in pairwise(names))
+    steps = {float(b) - float(a) for a, b in pairwise(names)} if all(map(str.isdecimal, names)) else set()
+    rises = steps == {1} or (len(names) > 2 and len(steps) == 1 and min(steps) > 0)
     texts = [place for place in range(len(row.cells)) if place not in numeric]
     return rises and len(below) >= _FEWEST_TO_JUDGE and bool(texts) and all(map(is_name, texts))
 
 
 def _uncommented(row: Row) -> Row:
     """A row of names without the mark that numpy and MATLAB put before it."""
-    if not row.is_comment:
+    if not row.is_comment or re.match(r"[#%] ?of ", row.cells[0]):  # as in "# of rooms"
         return row
     first = row.cells[0].lstrip("#%/ ")
     return Row(row.line, [first, *row.cells[1:]] if first else row.cells[1:])

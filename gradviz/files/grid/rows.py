@@ -8,8 +8,8 @@ import polars as pl
 
 LINE = "line"
 HEAD_ROWS = 300  # enough to tell the layout by
-# A spreadsheet's error values, such as #N/A and #DIV/0!, are cells, and so is a name such as "# of rooms".
-COMMENT = re.compile(r"\s*(#(?!N/?[AVD]\b|[A-ZÀ-Ý¡/0]+[!?]| ?of )|%(?! ?of )|//)")
+# A spreadsheet's error values, such as #N/A and #DIV/0!, are cells.
+COMMENT = re.compile(r"\s*(#(?!N/?[AVD]\b|[A-ZÀ-Ý¡/0]+[!?])|%|//)")
 
 
 class Row(NamedTuple):

@@ -17,7 +17,7 @@ _AS_SHOWN = 1e-3  # a spreadsheet saves rounded figures
 
 def without_subtotals(columns: list[Column], values: Array) -> tuple[list[Column], Array, list[str]]:
     numeric = [place for place, column in enumerate(columns) if column.labels is None]
-    for place, column in enumerate(columns):
+    for place, column in enumerate(columns[:-1]):  # the label of a total stands before its figures
         labels = column.labels or ()
         if len(labels) > _MOST_GROUPS or not (totals := [k for k, own in enumerate(labels) if _LABEL.fullmatch(own)]):
             continue
@@ -26,9 +26,7 @@ def without_subtotals(columns: list[Column], values: Array) -> tuple[list[Column
             values, kept = values[~is_total], [k for k in range(len(labels)) if k not in totals]
             values[:, place] -= np.searchsorted(totals, values[:, place])
             fewer = replace(column, labels=tuple(labels[k] for k in kept))
-            note = (
-                f"Skipped {is_total.sum():,} rows that add up those above them: {quoted([labels[k] for k in totals])}."
-            )
+            note = f"Skipped the rows that add up those above them: {quoted([labels[k] for k in totals])}."
             return [*columns[:place], fewer, *columns[place + 1 :]], values, [note]
     return columns, values, []
 
