@@ -184,3 +184,10 @@ def test_identical_repeats_diverge_together_or_not_at_all(rate, status, count):
     runs = (gradviz.Run(rate=rate, updates=30, repeats=10),)
     run = gradviz.train(gradviz.Experiment(gradviz.from_arrays([0, 1, 2], [1, 3, 4]), runs=runs))[0]
     assert (run.status, run.ensemble.diverged(), run.ensemble.diverged(5)) == (status, count, 0)
+
+
+@pytest.mark.parametrize(("size", "is_noted"), [(1e5, True), (1e-4, True), (2, False)])
+def test_a_network_says_when_its_targets_are_far_from_one(size, is_noted):
+    data, runs = gradviz.from_arrays([0, 1, 2], size * np.array([0.1, 0.4, 1])), (gradviz.Run(updates=1),)
+    notes = gradviz.train(gradviz.Experiment(data, gradviz.Model("network"), runs)).notes
+    assert any("near 1" in note for note in notes) == is_noted

@@ -90,6 +90,13 @@ class Targets(NamedTuple):
     note: str | None = None
 
 
+def _size_note(targets: Array, name: str) -> str | None:
+    size = float(np.abs(targets).max())
+    if not size or 0.01 <= size <= 100:
+        return None
+    return f"'{name}' reaches {size:.2g}, and a network learns poorly unless its targets are near 1. Change their unit."
+
+
 def encode_targets(dataset: Dataset, model: Model) -> Targets:
     if len(dataset.target_names) > 1 and model.kind != "network":
         raise InputError("several targets need several outputs: use a network, or one target")
@@ -100,7 +107,8 @@ def encode_targets(dataset: Dataset, model: Model) -> Targets:
                 f"a {model.kind} model needs classes, but '{name}' does not hold two values: "
                 "choose another target, or name a positive class"
             )
-        return Targets(np.require(values, float, ["C", "W"]))  # a read-only array would be compiled for anew
+        values = np.require(values, float, ["C", "W"])  # a read-only array would be compiled for anew
+        return Targets(values, note=_size_note(values, name) if model.kind == "network" else None)
 
     classes, labels, note = dataset.classes, dataset.targets[:, 0].astype(np.intp), None
     usual = (-1.0, 1.0) if model.kind in ("linear", "perceptron") else (0.0, 1.0)

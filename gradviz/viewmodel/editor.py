@@ -1,5 +1,6 @@
 """The open document, with undo, and whether it differs from what was saved."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,21 @@ class State(NamedTuple):
     place: int  # of the scene on show
 
 
+@dataclass
+class Home:
+    """A document's place on disk. Every step of undo on the same subject shares one."""
+
+    saved: Document | None = None
+    path: Path | None = None  # where Save writes
+    origin: Path | None = None  # the file that it was read from, which may be a table
+
+
+class _Step(NamedTuple):
+    label: str
+    state: State
+    home: Home
+
+
 class Editor(QObject):
     """Every state is a frozen value, so undo is a list of them."""
 
@@ -25,11 +41,9 @@ class Editor(QObject):
 
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
-        self.path: Path | None = None  # where Save writes
-        self.state = State(document, 0)
-        self._saved: Document | None = document
-        self._past: list[tuple[str, State]] = []
-        self._future: list[tuple[str, State]] = []
+        self.state, self.home = State(document, 0), Home(document)
+        self._past: list[_Step] = []
+        self._future: list[_Step] = []
 
     @property
     def document(self) -> Document:
@@ -40,24 +54,28 @@ class Editor(QObject):
         return self.document.scenes[self.state.place]
 
     @property
+    def path(self) -> Path | None:
+        return self.home.path
+
+    @property
     def is_modified(self) -> bool:
-        return self.document != self._saved
+        return self.document != self.home.saved
 
     @property
     def undo_label(self) -> str | None:
-        return self._past[-1][0] if self._past else None
+        return self._past[-1].label if self._past else None
 
     @property
     def redo_label(self) -> str | None:
-        return self._future[-1][0] if self._future else None
+        return self._future[-1].label if self._future else None
 
-    def open(self, document: Document, path: Path | None = None, is_saved: bool = True) -> None:
-        self.path, self._saved, self._past, self._future = path, document if is_saved else None, [], []
+    def open(self, document: Document, home: Home | None = None) -> None:
+        self.home, self._past, self._future = home or Home(document), [], []
         self.committed.emit()
         self._enter(State(document, 0))
 
-    def mark_saved(self, document: Document, path: Path) -> None:
-        self.path, self._saved = path, document
+    def mark_saved(self, home: Home, document: Document, path: Path) -> None:
+        home.path, home.saved = path, document
         self.changed.emit()
 
     def go_to(self, index: int) -> None:
@@ -65,16 +83,17 @@ class Editor(QObject):
             self.committed.emit()
             self._enter(State(self.document, index))
 
-    def commit(self, label: str, state: State, enter: bool = False) -> None:
+    def commit(self, label: str, state: State, enter: bool = False, home: Home | None = None) -> None:
         if state != self.state:
-            self._past, self._future = [*self._past[1 - _UNDO_STEPS :], (label, self.state)], []
+            self._past, self._future = [*self._past[1 - _UNDO_STEPS :], _Step(label, self.state, self.home)], []
+            self.home = home or self.home
             self.committed.emit()
             self._enter(state, enter)
 
-    def commit_scene(self, label: str, scene: Scene, enter: bool = False) -> None:
+    def commit_scene(self, label: str, scene: Scene, enter: bool = False, home: Home | None = None) -> None:
         scenes = list(self.document.scenes)
         scenes[self.state.place] = scene
-        self.commit(label, State(self.document.but(scenes=tuple(scenes)), self.state.place), enter)
+        self.commit(label, State(self.document.but(scenes=tuple(scenes)), self.state.place), enter, home)
 
     def undo(self) -> None:
         self._travel(self._past, self._future)
@@ -84,23 +103,24 @@ class Editor(QObject):
 
     def retract_to(self, experiment: Experiment) -> bool:
         """Take back this scene's edits since an experiment, as if they had never been made. False if there are none."""
-        for steps, (_, state) in enumerate(reversed(self._past), 1):
+        for steps, (_, state, home) in enumerate(reversed(self._past), 1):
             if state.place != self.state.place:
                 break
             if state.document.scenes[state.place].experiment is experiment:
                 del self._past[-steps:]
-                self._arrive(state)
+                self._arrive(state, home)
                 return True
         return False
 
-    def _travel(self, source: list[tuple[str, State]], destination: list[tuple[str, State]]) -> None:
+    def _travel(self, source: list[_Step], destination: list[_Step]) -> None:
         if source:
-            label, state = source.pop()
-            destination.append((label, self.state))
+            label, state, home = source.pop()
+            destination.append(_Step(label, self.state, self.home))
             self.committed.emit()
-            self._arrive(state)
+            self._arrive(state, home)
 
-    def _arrive(self, state: State) -> None:
+    def _arrive(self, state: State, home: Home) -> None:
+        self.home = home
         self._enter(
             state, state.place != self.state.place or state.document.scenes[state.place].look is not self.scene.look
         )

@@ -71,7 +71,8 @@ def usual_views(plan: Plan) -> tuple[str, ...]:
 def views_for(experiment: Experiment, look: Look, snapshot: Snapshot | None, solo: str | None) -> tuple[str, ...]:
     """Those asked for, as far as they apply to the selected run."""
     if snapshot is None:
-        if not (experiment.data and experiment.data.table and not len(experiment.data.table.values)):
+        table = experiment.data and experiment.data.table
+        if not (table and (table.name == DRAWN or not len(table.values))):
             return _USUAL
         # An empty canvas is laid out as it will be with points on it, so that it stays under the mouse.
         chosen = (solo,) if solo else tuple(name for name in look.views if name in VIEWS)

@@ -15,7 +15,7 @@ from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.plan import Plan
 from gradviz.files.document import Document, Look, Scene
 from gradviz.viewmodel.derived import Derived
-from gradviz.viewmodel.editor import Editor
+from gradviz.viewmodel.editor import Editor, Home
 from gradviz.viewmodel.ghost import Ghost
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.playback import Playback
@@ -172,18 +172,20 @@ class Session(QObject):
             self._settings_changed()
 
     def replace_scene(self, label: str, experiment: Experiment) -> None:
-        """Another subject altogether, played from its start."""
-        self._begin_anew(label, experiment, self.editor.document.is_lesson, views=())
+        """Another subject altogether, played from its start. Outside a lesson, Save must not put it over the old."""
+        in_lesson = self.editor.document.is_lesson
+        self.editor.commit_scene(
+            label, self._anew(experiment, in_lesson), enter=True, home=None if in_lesson else Home()
+        )
 
     def change_model(self, label: str, experiment: Experiment) -> None:
         """Played from its start, in the views that were chosen."""
         is_authored = self.editor.document.is_lesson or self.editor.path  # the demonstration's words would be untrue
-        self._begin_anew(label, experiment, bool(is_authored), self.look.views)
+        self.editor.commit_scene(label, self._anew(experiment, bool(is_authored), self.look.views), enter=True)
 
-    def _begin_anew(self, label: str, experiment: Experiment, keeps_words: bool, views: tuple[str, ...]) -> None:
+    def _anew(self, experiment: Experiment, keeps_words: bool, views: tuple[str, ...] = ()) -> Scene:
         scene = self.editor.scene if keeps_words else Scene(experiment)
-        look = Look(views=views, log=self.look.log, align=self.look.align)
-        self.editor.commit_scene(label, scene.but(experiment=experiment, look=look), enter=True)
+        return scene.but(experiment=experiment, look=Look(views=views, log=self.look.log, align=self.look.align))
 
     def add_run(self, label: str, experiment: Experiment) -> None:
         """The experiment's last run is new, and is selected."""

@@ -37,6 +37,7 @@ class ProfileView(View):
             self.draw_nothing()
             return
         variable, frame = own.problem.weight_names[0], snapshot.stage.frame
+        symbol = own.problem.weight_symbols[0]
         names = (f"f({variable})", f"f′({variable})") if own.problem.variables else ("loss", "its derivative")
         graphs = [np.column_stack([profile.weights, values]) for values in profile[1:]]
         heights = bounding(graphs[0])
@@ -64,7 +65,7 @@ class ProfileView(View):
             hops, colour = self._hops(moment), self.colour(moment)
             shapes += [Stroke(hops, colour, 1.5, name=f"path {moment.index}"), Dots(hops[:200], colour, 6, halo=False)]
             shapes += [Dots(hops[0], theme.ink, 15, ring=2, name="start"), Dots(hops[-1], colour, 11)]
-            entries.append(Entry(f"{moment.name}: {number(moment.weights[0])}", colour))
+            entries.append(Entry(f"{moment.name}: {symbol} = {number(moment.weights[0])}", colour))
             if moment.loss is not None:
                 slope = float(moment.problem.gradient(moment.weights)[0])
                 self.slope_plot.sheet.shapes.append(Dots(np.array([moment.weights[0], slope]), colour, 11))

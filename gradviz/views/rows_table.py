@@ -23,7 +23,22 @@ from gradviz.views.kit.view import Pose, plain_label
 
 _TOP = QModelIndex()
 _DIGITS = 5
+_CELL_MARGINS = 8  # pixels
 _LISTED_ROWS = 100_000  # a table view's header keeps a record for each
+
+
+def _figures_for(view: QTableView, columns: int) -> Callable[[float], str]:
+    """Prints a number with as many digits as a column has room for."""
+    metrics, room = (
+        view.fontMetrics(),
+        (view.width() - view.verticalScrollBar().sizeHint().width()) / columns - _CELL_MARGINS,
+    )
+
+    def printed(value: float) -> str:
+        texts = (number(value, digits) for digits in range(_DIGITS, 1, -1))
+        return next((text for text in texts if metrics.horizontalAdvance(text) <= room), number(value, 1))
+
+    return printed
 
 
 @surviving
@@ -93,6 +108,7 @@ class RowsTable(ReadableView):
             view.setShowGrid(False)
             view.setTabKeyNavigation(False)
             view.setWordWrap(False)
+            view.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # an exponent matters more than the last digits
             view.verticalHeader().hide()
             view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
             view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
@@ -143,20 +159,22 @@ class RowsTable(ReadableView):
         if (optimum := drift.optimum_at(own.plan, own.update)) is not None:
             columns["exact" + ", own units" * ("own units" in columns)] = problem.scaler.to_original(optimum)
         if self.weights_view.state() != QTableView.State.EditingState:
+            printed = _figures_for(self.weights_view, 1 + len(columns))
             self.weights.fill(
                 ("weight", *columns),
                 problem.size,
                 lambda i: (
-                    [problem.weight_names[i].split(" · ")[-1], *(number(c[i], _DIGITS) for c in columns.values())],
+                    [problem.weight_names[i].split(" · ")[-1], *(printed(c[i]) for c in columns.values())],
                     None,
                 ),
             )
         self.weights_view.setFixedHeight(round((1.45 * min(problem.size, 5) + 1.9) * self.look_style.em))
         features = problem.dataset.features[: self._feature_columns]
+        in_rows = _figures_for(self.rows_view, 4 + len(features))
         self.rows.fill(
             ("row", *features, "target", "output", "error"),
             min(problem.rows, _LISTED_ROWS),
-            lambda row: self._row(own, row, len(features)),
+            lambda row: self._row(own, row, len(features), in_rows),
         )
         self.question.setPlaceholderText("Predict: " + ", ".join(problem.dataset.features[:8]))
         self.answer.setText(self._prediction(own))
@@ -167,14 +185,19 @@ class RowsTable(ReadableView):
         """As many as there is room for, beside the row, target, output and error."""
         return max(0, int(self.width() / (5.2 * self.look_style.em)) - 4)
 
-    def _row(self, own: Moment, row: int, features: int) -> tuple[list[str], str | None]:
+    def _row(
+        self, own: Moment, row: int, features: int, printed: Callable[[float], str]
+    ) -> tuple[list[str], str | None]:
         problem = own.problem
         t, y = problem.targets[row], problem.outputs(own.weights, problem.inputs[row : row + 1])
         is_wrong = problem.labels is not None and problem.decide(y)[0] != problem.labels[row]
-        cells = [str(row + 1), *(number(x, _DIGITS) for x in problem.dataset.inputs[row, :features])]
+        cells = [str(row + 1), *(printed(x) for x in problem.dataset.inputs[row, :features])]
         if self.session.is_quizzing and (own.plan.is_full_batch or row in own.sample_rows):
             return [*cells, vector(t, 4), "?", "?"], None
-        return [*cells, *(vector(v, 4) for v in (t, y[0], t - y[0]))], self.look_style.theme.alarm if is_wrong else None
+        return [
+            *cells,
+            *(vector(v, 4) if len(v) > 1 else printed(v[0]) for v in (t, y[0], t - y[0])),
+        ], self.look_style.theme.alarm if is_wrong else None
 
     def _prediction(self, own: Moment) -> str:
         problem, text = own.problem, self.question.text()

@@ -15,6 +15,7 @@ from gradviz.views.kit.view import View
 
 _WINDOW = 200  # samples
 _ERROR_GAIN = 2
+_LANE = 0.54  # the height on either side of a lane's zero
 
 
 class SignalView(View):
@@ -22,7 +23,7 @@ class SignalView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.plot, self.taps_plot = self.add(Plot(), 5), self.add(Plot(), 2)
+        self.plot, self.taps_plot = self.add(Plot(), 3), self.add(Plot(), 2)
         self.plot.box.setMouseEnabled(x=False, y=False)
         self.plot.hide_vertical_ticks()
 
@@ -47,7 +48,8 @@ class SignalView(View):
         rect = self.plot.frame(Rect(first, max(stop, first + 1), -0.55, 2.6))
         shapes: list[Shape] = [Stroke(rect.across(y), theme.rule, 1) for y in range(3)]
         for name, values, lane, ink in lanes:
-            shapes.append(Stroke(np.column_stack([first + np.arange(len(values)), lane + values]), ink, 1.3, name=name))
+            heights = lane + np.clip(values, -_LANE, _LANE)  # as on an oscilloscope: a wild start would bury the others
+            shapes.append(Stroke(np.column_stack([first + np.arange(len(values)), heights]), ink, 1.3, name=name))
         for name, _, lane, ink in lanes:
             text = f"error ×{_ERROR_GAIN}" + ": the cleaned signal" * is_cancelling if name == "error" else name
             shapes.append(

@@ -44,7 +44,7 @@ class SweepView(View):
             lambda: sweep_rates(alike, lowest, highest),
         )
         self.set_title(own)
-        self.set_caption(f"Click to take a rate. Converged: {ARRIVED:.0%} of the excess loss is left")
+        self.set_caption(f"Click to take a rate. Below: updates until {ARRIVED:.0%} of the excess loss is left")
         x, losses, arrivals = (np.log10(sweep.rates), *sweep[1:]) if sweep else np.empty((3, 0))
         is_log = bool(np.all(losses >= 0))
         ceiling = 30 * abs(own.trained.curve.losses[0])
@@ -53,11 +53,7 @@ class SweepView(View):
             (self.time_plot, "updates", np.maximum(arrivals, 1), True),
         )
         for plot, title, values, log in graphs:
-            plot.label(
-                "rate η" if plot is self.time_plot else "",
-                title if plot is self.loss_plot else "to converge",
-                (True, log),
-            )
+            plot.label("rate η" if plot is self.time_plot else "", title, (True, log))
             rect = plot.frame(Rect(np.log10(lowest), np.log10(highest), *span_of(values, log, 0.1)))
             points = np.column_stack([x, lifted(values, log)])
             shapes: list[Shape] = [Stroke(points, colour, 1.8, name=title), Dots(points, colour, 4.5, halo=False)]
@@ -67,23 +63,14 @@ class SweepView(View):
                 at, ink = np.log10(mark.rate), theme.alarm if mark.is_own else theme.muted
                 shapes.append(Stroke(rect.upright(at), ink, 1.2, True, name="limit"))
                 if (plot is self.loss_plot) == (row % 2 == 0):
-                    shapes.append(
-                        Label(
-                            (at, rect.top),
-                            mark.word,
-                            ink,
-                            (1, 0),
-                            (-1, 13.0 * (row // 2)),
-                            0.8,
-                            backed=True,
-                            yields=True,
-                        )
-                    )
+                    is_low = plot is self.loss_plot  # where each curve leaves room near the limits
+                    place, shift = (at, rect.bottom if is_low else rect.top), (-13.0 if is_low else 13.0) * (row // 2)
+                    shapes.append(Label(place, mark.word, ink, (1, is_low), (-1, shift), 0.8, backed=True, yields=True))
             if plot is self.loss_plot and np.isinf(losses).any():
-                lost = np.column_stack([x, np.full(len(x), rect.bottom + 0.08 * rect.size[1])])[np.isinf(losses)]
+                lost = np.column_stack([x, np.full(len(x), rect.top - 0.08 * rect.size[1])])[np.isinf(losses)]
                 shapes += [
                     Dots(lost, theme.alarm, 7, "x", halo=False, name="diverged"),
-                    Label(lost[-1], "diverged", theme.alarm, (1, 1), (4, -4), 0.8),
+                    Label(lost[-1], "diverged", theme.alarm, (1, 0), (4, 4), 0.8, backed=True),
                 ]
             plot.sheet.shapes = shapes
         self.loss_plot.line_up_with(self.time_plot)

@@ -23,19 +23,22 @@ class TheoryView(PageView):
         limits, exact = dear or (own.trained.limits, None)
         assert limits
 
+        def bound(limit: float) -> str:
+            return italic(f"η < {number(limit, 3)}")
+
         def verdict(limit: float) -> str:
-            holds = plan.rate < limit
-            return f'<b style="color:{theme.ink if holds else theme.alarm}">{"holds" if holds else "fails"}</b>'
+            word, ink = ("holds", theme.ink) if plan.rate < limit else ("fails", theme.alarm)
+            return f'{bound(limit)} <b style="color:{ink}">{word}</b>'
 
         is_lms, is_exact = not plan.is_full_batch, theory.problem.mean_square.is_exact
-        rows = [[f"Converges{' in the mean' * is_lms}", italic(f"η < {number(limits.mean, 3)}"), verdict(limits.mean)]]
+        rows = [[f"Converges{' in the mean' * is_lms}", verdict(limits.mean), ""]]
         if is_lms:
             known = is_exact or plan.rate < limits.mean_square
             rows.append(
                 [
                     "In the mean square",
-                    italic(f"η < {number(limits.mean_square, 3)}"),
-                    verdict(limits.mean_square) if known else "unknown",
+                    verdict(limits.mean_square) if known else f"{bound(limits.mean_square)} unknown",
+                    "",
                 ]
             )
         rows += self._at_cursor(own, theory)

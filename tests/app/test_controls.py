@@ -12,6 +12,7 @@ from gradviz.engine.rules import RULES
 from gradviz.files.builtin import builtin_table
 from gradviz.files.document import Document, Look, Scene
 from gradviz.viewmodel import develop
+from gradviz.viewmodel.editor import Home
 from gradviz.viewmodel.repertoire import VIEWS
 from gradviz.views.kit.painting import Brush
 from gradviz.views.kit.style import THEMES
@@ -235,7 +236,7 @@ def test_a_faulty_scene_shows_its_error_and_no_other_scenes_picture(open_app, ap
 def test_another_model_keeps_a_files_words_and_views_but_not_the_demonstrations(app, tmp_path):
     assert not app.choose("Kind", "Perceptron").session.editor.scene.text
     scene = Scene(Experiment(Data(generate=Generated("moons"))), Look(views=("curve", "data")), "Words.", "A task.")
-    app.session.editor.open(Document((scene,)), tmp_path / "a.toml")
+    app.session.editor.open(Document((scene,)), Home(path=tmp_path / "a.toml"))
     after = app.arrive().choose("Kind", "Perceptron").session.editor.scene
     assert (after.text, after.task, app.window.board.shown) == ("Words.", "A task.", ("curve", "data"))
 
@@ -270,3 +271,9 @@ def test_news_gives_way_to_why_a_run_diverged(app):
     app.window.status.tell("Saved")
     assert app.status == "Saved"
     app.wait(lambda: "diverged" in app.status)
+
+
+def test_the_data_list_shows_the_subject_that_was_chosen_among_two_alike(app):
+    subject = app.window.sidebar.data.subject
+    app.choose(subject, "Three irises").choose(subject, "Iris petals")
+    assert subject.currentText().strip() == "Iris petals"

@@ -169,7 +169,7 @@ def test_a_copy_that_cannot_be_kept_is_reported(app, full_disk):
 
 
 def test_a_setting_that_is_still_being_typed_is_saved(app, tmp_path):
-    app.session.editor.path, field = tmp_path / "a.toml", app.control("Rate η")
+    app.session.editor.home.path, field = tmp_path / "a.toml", app.control("Rate η")
     field.setFocus()
     field.selectAll()
     QTest.keyClicks(field, "0.123")
@@ -178,7 +178,18 @@ def test_a_setting_that_is_still_being_typed_is_saved(app, tmp_path):
 
 
 def test_a_save_offers_no_cancel_that_it_could_not_honour(app, tmp_path):
-    app.session.editor.path = tmp_path / "a.toml"
+    app.session.editor.home.path = tmp_path / "a.toml"
     app.window.files.save()
     assert app.status == "Saving a.toml…" and not app.window.status.button.isVisible()
     assert app.settle().status.startswith("Saved")
+
+
+def test_a_subject_from_the_data_list_is_never_saved_over_the_file_that_it_replaced(app, tmp_path):
+    own, other = tmp_path / "own.toml", tmp_path / "other.toml"
+    answering(edited(app), keys(app, "Ctrl+S"), file_named(own))
+    before = own.read_bytes()
+    app.choose(app.window.sidebar.data.subject, "Parabola")
+    assert app.window.windowTitle().startswith("Parabola")
+    answering(app, keys(app, "Ctrl+S"), file_named(other))
+    assert own.read_bytes() == before and open_document(other).scenes[0].experiment.title == "Parabola"
+    assert app.press("Ctrl+Z").arrive().session.editor.path == own and not app.window.isWindowModified()

@@ -72,14 +72,14 @@ def test_adding_a_scene_is_one_step_of_undo(lesson):
     assert lesson.session.editor.document == before and lesson.window.commands["reset scene"].isEnabled()
 
 
-def test_the_preview_typesets_and_cancel_changes_nothing(lesson):
+def test_the_preview_typesets_and_cancel_asks_and_changes_nothing(lesson):
     def try_out(dialog):
         write(lesson, dialog, {"Text": r"Both $a$ and $b^2$, but not $\oops$."})
         paragraph = lesson.settle() and dialog.preview.text.paragraph
         assert len(paragraph.formulas) == 2 and r"$\oops$" in paragraph.words
         escape(dialog)
 
-    answering(lesson, keys(lesson, EDIT), try_out)
+    answering(lesson, keys(lesson, EDIT), try_out, button(Button.Yes))
     assert not lesson.session.editor.is_modified
 
 

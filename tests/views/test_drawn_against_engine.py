@@ -259,7 +259,8 @@ def test_the_signal_view_shows_the_filters_own_output_and_the_optimum_moves(open
     for x, t in zip(problem.inputs[:150], problem.targets[:, 0], strict=False):
         outputs.append(w @ x)
         w = w + 0.05 * (t - outputs[-1]) * x
-    assert np.corrcoef(app.drawn("signal", "output").points[:, 1], outputs)[0, 1] == pytest.approx(1)
+    in_lane = np.array(outputs) / (2.15 * np.abs(problem.targets).max())
+    np.testing.assert_allclose(app.drawn("signal", "output").points[:, 1], 1 + np.clip(in_lane, -0.54, 0.54))
     np.testing.assert_allclose(app.drawn("signal", "taps").points[:, 1], w)
     assert f"y = {w @ problem.inputs[150]:.3g}".replace("-", "−") in [
         label.text for label in app.view("flow").drawn("value")

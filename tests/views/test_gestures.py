@@ -315,3 +315,28 @@ def test_no_other_view_gives_a_quiz_away(app):
     app.choose(app.window.sidebar.data.subject, "Parabola").press("Home", "Q")
     assert app.view("profile").plot.sheet.shapes[-1].entries[-1].text == "its slope: ?"
     assert app.press("R").view("profile").plot.sheet.shapes[-1].entries[-1].text == "its slope: −10"
+
+
+def test_the_canvas_stays_in_place_while_its_first_point_is_trained(app):
+    shown = app.choose(app.window.sidebar.data.subject, "Draw your own").window.board.shown
+    plot, boards = app.view("data").plot, set()
+    app.session.settings_changed.connect(lambda: boards.add(app.window.board.shown))
+    app.click(plot.viewport(), plot.pixels(np.ones(2)))
+    assert boards == {shown} and len(inputs_of(app)) == 1
+
+
+def test_a_restyled_page_is_emptied_with_the_other_views(app):
+    inspector = app.view("inspector")
+    inspector.restyle(inspector.look_style)
+    inspector.draw_nothing()
+    assert not inspector.page.toPlainText()
+
+
+def test_a_narrow_table_drops_digits_and_keeps_exponents(open_app):
+    data = gradviz.from_arrays([[1, 5], [2, 3], [4, 4], [7, 1]], np.array([1, 3, 4, 9]) * 1.2345e-7)
+    views = ("weights", "data", "curve", "surface", "inspector", "table")
+    view = open_app(Experiment(data), views=views).press("End").view("table")
+    table, cells = view.weights_view, view.weights
+    for column in range(1, cells.columnCount()):
+        text = cells.index(1, column).data()
+        assert "×10⁻" in text and table.fontMetrics().horizontalAdvance(text) <= table.columnWidth(column) - 6

@@ -3,6 +3,7 @@
 import pytest
 
 from gradviz import Data, Experiment, Model, Run, Signal, from_arrays
+from gradviz.views.kit.axis import Axis
 from gradviz.views.kit.style import Style
 
 PARABOLA = Experiment(None, Model("function", formula="(a - 1)^2"), (Run(start=(-4.0,), rate=0.1, updates=30),))
@@ -48,3 +49,9 @@ def test_long_tick_labels_keep_their_room_in_another_theme(open_app):
     assert room > 5 * plot.sheet.style.em
     app.window.commands["theme dark"].trigger()
     assert app.settle().view("data").plot.box.x() == room
+
+
+@pytest.mark.parametrize(("low", "high"), [(-1.7, 1.9), (1.1e5, 9.5e5), (0.31, 0.39)])
+def test_a_short_axis_still_has_two_ticks(gui, low, high):
+    ((_, places),) = Axis("left").tickValues(low, high, 60)
+    assert len(places) == 2 and low <= places[0] and places[1] - places[0] > (high - low) / 3 and places[1] <= high

@@ -121,9 +121,9 @@ class Exporter(QObject):
             )
 
     def _destination(self, what: str, suffix: str) -> Path | None:
-        files = self._window.files
+        files, origin = self._window.files, self._session.editor.home.origin
         path = file_to_write(self._window, "Export", f"{files.stem[:60]} {what}", suffix)
-        if path and files.origin and path.resolve() == files.origin.resolve():
+        if path and origin and path.resolve() == origin.resolve():
             self._session.report(InputError(f"{path}: the data came from this file; export under another name"))
             return None
         return path

@@ -12,6 +12,7 @@ from gradviz.app.filing.questions import Button, ask, file_to_write
 from gradviz.engine.progress import Progress
 from gradviz.files.document import Document
 from gradviz.files.documents import save_document
+from gradviz.viewmodel.editor import Home
 from gradviz.viewmodel.tasks import Task
 
 if TYPE_CHECKING:
@@ -22,15 +23,16 @@ class Files(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._session, self._editor = window, window.session, window.session.editor
-        self.origin: Path | None = None  # the file that the document was read from
         self._loaded: Loaded | None = None
-        self._openings = 0
         self._session.settings_changed.connect(self._release_plans)
 
     @property
     def stem(self) -> str:
         """A name for the files that are made from this document."""
-        path, title = self._editor.path or self.origin, self._editor.document.lesson or self._session.experiment.title
+        path, title = (
+            self._editor.path or self._editor.home.origin,
+            self._editor.document.lesson or self._session.experiment.title,
+        )
         return path.stem if path else title or "experiment"
 
     def content(self) -> Document:
@@ -53,9 +55,8 @@ class Files(QObject):
         """False if the user would rather keep the open document."""
         if not self.confirm_discard():
             return False
-        self.origin = origin
-        self._openings += 1
-        self._editor.open(loaded.document, None if origin is None or is_table(origin) else origin, is_saved)
+        path = None if origin is None or is_table(origin) else origin
+        self._editor.open(loaded.document, Home(loaded.document if is_saved else None, path, origin))
         self._loaded = loaded
         if origin:
             recent.remember(origin)
@@ -81,7 +82,7 @@ class Files(QObject):
 
     def _save_to(self, path: Path) -> Task:
         self._window.finish_typing()
-        document, content, opening = self._editor.document, self.content(), self._openings
+        document, content, home = self._editor.document, self.content(), self._editor.home
 
         def write(progress: Progress) -> None:
             progress(-1)
@@ -89,8 +90,7 @@ class Files(QObject):
 
         def saved(_: None) -> None:
             recent.remember(path)
-            if opening == self._openings:  # or the next save would put another document there
-                self._editor.mark_saved(document, path)
+            self._editor.mark_saved(home, document, path)  # another document may be open by now
             self._window.status.tell(f"Saved {path}")
 
         return self._window.tasks.run(f"Saving {path.name}", write, saved, "saving")

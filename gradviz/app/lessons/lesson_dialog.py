@@ -16,16 +16,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gradviz.app.filing.questions import Button, ask
 from gradviz.app.lessons.authoring import SIDE_FILE, Author, Draft, needs_side_file
 from gradviz.app.lessons.narration import MOST_LINES, Narration
 from gradviz.viewmodel.session import Session
 from gradviz.views.kit.controls import IconButton, having
+from gradviz.views.kit.guard import surviving
 from gradviz.views.kit.style import Style
 from gradviz.views.kit.view import plain_label
 
 _HINT = r"Mathematics goes between dollar signs, as in $w \leftarrow w + \eta e x$."
 
 
+@surviving
 class LessonDialog(QDialog):
     """It works on drafts, so Cancel changes nothing and OK is one step of undo."""
 
@@ -49,6 +52,7 @@ class LessonDialog(QDialog):
         self.preview.restyle(style)
         self.note = plain_label(SIDE_FILE * needs_side_file(document), wrap=True, role="muted")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self._as_opened = self._wording()
         self._lay_out()
         self._list_scenes()
         self.scenes.currentRowChanged.connect(self._choose)
@@ -62,6 +66,14 @@ class LessonDialog(QDialog):
         self.resize(min(1020, parent.width()), 520)
         self.title.setFocus()
         self.title.selectAll()
+
+    def reject(self) -> None:
+        question = "Throw away what you have changed here?"
+        if self._wording() == self._as_opened or ask(self, question, Button.Yes | Button.No, Button.No) == Button.Yes:
+            super().reject()
+
+    def _wording(self) -> tuple[object, ...]:
+        return self.lesson.text(), self.summary.text(), *self._drafts
 
     def _lay_out(self) -> None:
         about, words, tools = QFormLayout(), QFormLayout(), QHBoxLayout()

@@ -63,9 +63,11 @@ class DataPanel(Panel):
         experiment, table = self.experiment, self.data.table
         presets = [preset for group in PRESETS.values() for preset in group]
         matches = [preset for preset in presets if preset.describes(experiment)]
-        current = next(
-            (p for p in matches if (p.model.kind == "network") == (experiment.model.kind == "network")),
-            next(iter(matches), None),
+        is_network = experiment.model.kind == "network"
+        current = max(
+            matches,
+            key=lambda p: (p.title == experiment.title, (p.model.kind == "network") == is_network),
+            default=None,
         )
         own = {} if current else {"own": _title(table) if table else "Your formula"}
         options = (

@@ -35,7 +35,12 @@ class Axis(pg.AxisItem):
 
     def _places(self, low: float, high: float, pixels: float) -> list[float]:
         room = self.em * (2.6 if self.orientation == "left" else 4.6 + 0.5 * max(0, len(number(high, 3)) - 4))
-        most = max(2.0, pixels / room)
+        places = self._round_places(low, high, max(2.0, pixels / room))
+        if len(places) < 2 and pixels > room and len(finer := self._round_places(low, high, 5.0)) > 1:
+            return [finer[0], finer[-1]]  # one tick alone gives no scale
+        return places
+
+    def _round_places(self, low: float, high: float, most: float) -> list[float]:
         if not self.is_log:
             first, last = self.counts or (low, high)
             return [tick for tick in round_ticks(low, high, most, float(bool(self.counts))) if first <= tick <= last]

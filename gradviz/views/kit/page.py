@@ -79,12 +79,12 @@ class PageView(ReadableView):
         self.page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # cells wrap instead
         self.page.setAccessibleName(self.accessibleName())
         self.body.addWidget(self.page)
-        self._html = ""
+        self._html: str | None = ""
 
     def restyle(self, style: Style) -> None:
         super().restyle(style)
         self.page.setFont(style.font(0.96))
-        self._html = ""
+        self._html = None
 
     def set_html(self, text: str) -> None:
         if text != self._html:
