@@ -9,6 +9,7 @@ from PySide6.QtGui import QMouseEvent
 from gradviz.engine.arrays import Array
 from gradviz.engine.pictures.geometry import Rect
 from gradviz.engine.pictures.plane import Plane, plane_kinds, plane_weights
+from gradviz.engine.pictures.surface import Surface
 from gradviz.viewmodel.moment import Moment
 from gradviz.viewmodel.session import Session
 from gradviz.viewmodel.snapshot import Snapshot
@@ -75,7 +76,9 @@ class WeightSpace(View):
         rect = plot.frame(stage.frame, equal=True)
         session.set_viewport(aspect=plot.aspect, window=rect if plot.is_zoomed else None)
         is_still = not snapshot.request.hurried  # figures on moving contours could not be read
-        plot.sheet.set_backdrop((snapshot.surface, is_still), lambda: self._contours(snapshot, is_still))
+        goal = np.full(2, np.inf) if stage.optimum is None else plane.project(stage.optimum)
+        sources = (snapshot.surface, is_still, goal.tobytes())
+        plot.sheet.set_backdrop(sources, lambda: self._contours(snapshot.surface, is_still, goal))
 
         shapes, entries = self._ghosts(plane, moments), self.run_entries(moments)
         overlays = Overlays(session, self.look_style, plane, rect, entries)
@@ -128,8 +131,7 @@ class WeightSpace(View):
         self.eigen_button.setVisible(problem.kind == "linear")
         self.eigen_button.setChecked(look.eigenvectors)
 
-    def _contours(self, snapshot: Snapshot, labelled: bool) -> list[Shape]:
-        surface, stage = snapshot.surface, snapshot.stage
+    def _contours(self, surface: Surface | None, labelled: bool, goal: Array) -> list[Shape]:
         if surface is None:
             return []
         theme, rect = self.look_style.theme, surface.rect
@@ -137,7 +139,6 @@ class WeightSpace(View):
         shapes += [Stroke(line, theme.contour, 0, name="contour", opacity=0.8) for _, line in surface.contours]
         named = surface.contours[1::2] if labelled else []
         digits = telling_digits([level for level, _ in named])
-        goal = np.full(2, np.inf) if stage.optimum is None else stage.plane.project(stage.optimum)
         for level, line in named:
             place, distance = nearest((line - rect.low) / rect.size, np.array([0.8, 0.22]))
             is_clear = np.isfinite(distance) and np.abs((line[place] - goal) / rect.size).max() > _OPTIMUM_ROOM
