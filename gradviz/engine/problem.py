@@ -114,6 +114,11 @@ class Problem:
     def is_neuron(self) -> bool:
         return self.kind not in ("network", "function")
 
+    @property
+    def has_output_slope(self) -> bool:
+        """Whether a neuron's gradient carries the factor y·(1 − y), which cross-entropy cancels."""
+        return self.kind == "logistic" and self.loss_name != "cross-entropy"
+
     @cached_property
     def weight_symbols(self) -> tuple[str, ...]:
         first = 0 if self.model.bias and self.is_neuron else 1

@@ -74,7 +74,8 @@ def finished_table(columns: Sequence[Column], values: Array, name: str, notes: S
         for i, column in enumerate(columns)
     ]
     named = _with_own_names(marked, notes)
-    last = max((i for i, column in enumerate(named) if not _is_remarks(column, values[:, i])), default=len(named) - 1)
+    others = (i for i in reversed(range(len(named))) if not _is_remarks(named[i], values[:, i]))
+    last = next(others, len(named) - 1)
     if remarks := [column.name for column in named[last + 1 :]]:
         notes.append(f"Taken for remarks, and not for the target: column {quoted(remarks)}.")
         named, values = named[last + 1 :] + named[: last + 1], np.roll(values, len(remarks), axis=1)

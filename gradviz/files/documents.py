@@ -23,6 +23,7 @@ from gradviz.files.toml_text import format_toml, parse_toml
 FORMAT = 1
 DOCUMENT_BYTES = 10_000_000
 LESSON_PREFIX = "lesson:"
+SUFFIX = ".toml"
 
 _DOCUMENT_KEYS = [key for key in schema.keys(Document) if key != "scenes"]
 _SCENE_KEYS = [key for key in schema.keys(Scene) if key not in ("experiment", "look")]
@@ -36,7 +37,7 @@ def open_document(source: str | Path, sheet: str | None = None, progress: Progre
         with naming_file(source):
             return _read_document(parse_toml(text), Path(), progress)
     path = Path(source)
-    if path.suffix.lower() != ".toml":
+    if path.suffix.lower() != SUFFIX:
         data = Data(table=read_table(path, sheet, progress))
         return Document((Scene(Experiment(data=data, title=path.name)),))
     with naming_file(path):
@@ -53,8 +54,8 @@ def save_document(document: Document, path: str | Path) -> None:
     path = Path(path)
     beside: dict[str, Table] = {}
     with naming_file(f"{path}: cannot be saved"):
-        if path.suffix.lower() != ".toml":
-            raise InputError("its name must end in .toml, or it would be opened as a table")
+        if path.suffix.lower() != SUFFIX:
+            raise InputError(f"its name must end in {SUFFIX}, or it would be opened as a table")
         document = schema.convert(document, Document)  # never write what would be refused on opening
         scenes = [_scene_content(scene, path.stem, beside) for scene in document.scenes]
         content = {"format": FORMAT, **msgspec.to_builtins(document.but(scenes=()))}

@@ -1,6 +1,7 @@
 """The lessons that come with gradviz."""
 
 import tomllib
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Lesson(NamedTuple):
         return picture.read_bytes() if picture.is_file() else b""
 
 
+@cache
 def lesson_names() -> list[str]:
     """In teaching order."""
     return (_FOLDER / "order.txt").read_text(encoding="utf-8").split()

@@ -25,8 +25,8 @@ _ACTIVATIONS = {"logistic": "f is the logistic function", "perceptron": "f is a 
 
 def _other_update(plan: Plan) -> str:
     """The equation, where it is not plain Δw = η·e·x."""
-    problem, has_momentum = plan.problem, plan.constants.momentum != 0
-    has_slope = problem.kind == "logistic" and problem.loss_name != "cross-entropy"
+    problem, has_momentum = plan.problem, bool(plan.momentum)
+    has_slope = problem.has_output_slope
     if not (has_momentum or has_slope or problem.gain == 2):
         return ""
     return f"Δw = {'β·Δw′ + ' * has_momentum}{'2·' * (problem.gain == 2)}η·e·{'y·(1 − y)·' * has_slope}x"

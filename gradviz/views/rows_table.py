@@ -29,10 +29,8 @@ _LISTED_ROWS = 100_000  # a table view's header keeps a record for each
 
 def _figures_for(view: QTableView, columns: int) -> Callable[[float], str]:
     """Prints a number with as many digits as a column has room for."""
-    metrics, room = (
-        view.fontMetrics(),
-        (view.width() - view.verticalScrollBar().sizeHint().width()) / columns - _CELL_MARGINS,
-    )
+    metrics, width = view.fontMetrics(), view.width() - view.verticalScrollBar().sizeHint().width()
+    room = width / columns - _CELL_MARGINS
 
     def printed(value: float) -> str:
         texts = (number(value, digits) for digits in range(_DIGITS, 1, -1))

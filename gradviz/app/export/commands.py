@@ -14,7 +14,7 @@ from gradviz.app.export.dialog import ExportDialog, Order, sharp_size
 from gradviz.app.export.films import frame_count, paint_film, write_film
 from gradviz.app.export.likeness import Likeness
 from gradviz.app.export.pictures import paint_picture, write_picture
-from gradviz.app.filing.questions import Button, ask, file_to_write
+from gradviz.app.filing.questions import confirm, file_to_write
 from gradviz.engine.errors import InputError
 from gradviz.engine.experiment import Experiment
 from gradviz.engine.plan import name_of
@@ -55,8 +55,7 @@ class Exporter(QObject):
         """Whether the window may close: no export is under way, or the user gives it up."""
         if not any(task.purpose == "exporting" for task in self._window.tasks.running):
             return True
-        question = "An export has not finished. Quit without it?"
-        return ask(self._window, question, Button.Yes | Button.No, Button.No) == Button.Yes
+        return confirm(self._window, "An export has not finished. Quit without it?")
 
     def _ask(self, is_film: bool) -> None:
         self._session.playback.pause()

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEventLoop, QObject
 
 from gradviz.app.filing import recent
-from gradviz.app.filing.loading import SUFFIX, Loaded, is_table, load, path_of
+from gradviz.app.filing.loading import Loaded, is_table, load, path_of
 from gradviz.app.filing.questions import Button, ask, file_to_write
 from gradviz.engine.progress import Progress
 from gradviz.files.document import Document
-from gradviz.files.documents import save_document
+from gradviz.files.documents import SUFFIX, save_document
 from gradviz.viewmodel.editor import Home
 from gradviz.viewmodel.tasks import Task
 
@@ -29,10 +29,8 @@ class Files(QObject):
     @property
     def stem(self) -> str:
         """A name for the files that are made from this document."""
-        path, title = (
-            self._editor.path or self._editor.home.origin,
-            self._editor.document.lesson or self._session.experiment.title,
-        )
+        path = self._editor.path or self._editor.home.origin
+        title = self._editor.document.lesson or self._session.experiment.title
         return path.stem if path else title or "experiment"
 
     def content(self) -> Document:

@@ -11,9 +11,7 @@ from gradviz.engine.plan import Plan, plan_runs
 from gradviz.engine.progress import Progress
 from gradviz.engine.table import Table
 from gradviz.files.document import Document
-from gradviz.files.documents import LESSON_PREFIX, open_document
-
-SUFFIX = ".toml"
+from gradviz.files.documents import LESSON_PREFIX, SUFFIX, open_document
 
 
 class Loaded(NamedTuple):

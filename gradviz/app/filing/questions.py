@@ -5,8 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from gradviz.app.filing.loading import SUFFIX
 from gradviz.app.settings import store, stored
+from gradviz.files.documents import SUFFIX
 from gradviz.files.tables import TABLE_SUFFIXES
 
 Button = QMessageBox.StandardButton
@@ -22,6 +22,11 @@ def ask(parent: QWidget, question: str, buttons: Button, default: Button) -> But
     answer = Button(box.exec())
     box.deleteLater()
     return answer
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    """For something that cannot be undone, so No is the default."""
+    return ask(parent, question, Button.Yes | Button.No, Button.No) == Button.Yes
 
 
 def file_to_open(parent: QWidget) -> Path | None:
@@ -44,7 +49,7 @@ def file_to_write(parent: QWidget, title: str, stem: str, suffix: str) -> Path |
         return path
     path = path.with_name(path.name + suffix)
     question = f"“{path.name}” already exists. Replace it?"
-    return None if path.exists() and ask(parent, question, Button.Yes | Button.No, Button.No) != Button.Yes else path
+    return None if path.exists() and not confirm(parent, question) else path
 
 
 def remember_folder(path: Path) -> None:

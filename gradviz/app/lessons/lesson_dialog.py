@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gradviz.app.filing.questions import Button, ask
+from gradviz.app.filing.questions import confirm
 from gradviz.app.lessons.authoring import SIDE_FILE, Author, Draft, needs_side_file
 from gradviz.app.lessons.narration import MOST_LINES, Narration
 from gradviz.viewmodel.session import Session
@@ -68,8 +68,7 @@ class LessonDialog(QDialog):
         self.title.selectAll()
 
     def reject(self) -> None:
-        question = "Throw away what you have changed here?"
-        if self._wording() == self._as_opened or ask(self, question, Button.Yes | Button.No, Button.No) == Button.Yes:
+        if self._wording() == self._as_opened or confirm(self, "Throw away what you have changed here?"):
             super().reject()
 
     def _wording(self) -> tuple[object, ...]:

@@ -25,7 +25,6 @@ class Gestures:
     def __init__(self, view: View, plot: Plot) -> None:
         self._session, self._plot = view.session, plot
         self.tool: str | int = MOVE
-        self._scene = self._session.scenes_entered
         self.rows: Array = np.empty(0, int)  # those on screen
         self.tool_choice = view.add_choice("What the mouse does", self.choose)
         plot.grab_at = self._grab
@@ -43,10 +42,13 @@ class Gestures:
         self.tool = tool
         self._session.schedule_redraw()
 
+    def put_tool_away(self) -> None:
+        """Except on drawn points: a tool from the canvas would spoil other data."""
+        table = self._section and self._section.problem.data.table
+        if not (table and table.name == DRAWN):
+            self.tool = MOVE
+
     def show_tools(self, section: Section | None) -> None:
-        if self._scene != self._session.scenes_entered:  # a tool from the canvas would spoil other data
-            self._scene, table = self._session.scenes_entered, section and section.problem.data.table
-            self.tool = self.tool if table and table.name == DRAWN else MOVE
         classes = section.problem.classes if section else CLASS_NAMES
         tools: dict[str | int, str] = {MOVE: "move"} if section else {}
         tools |= {k: f"add {name}" for k, name in enumerate(classes[:8])} if classes else {0: "add points"}

@@ -42,6 +42,10 @@ class DataSpace(View):
             across, up = section.features[0], section.features[-1]
             self.session.set_look(features=(across, feature) if axis else (feature, up))
 
+    def enter_scene(self) -> None:
+        super().enter_scene()
+        self.gestures.put_tool_away()
+
     def draw_nothing(self) -> None:
         super().draw_nothing()
         if self.session.upkeep.is_blank:

@@ -127,7 +127,7 @@ class Worked:
             yield self._line("g = ∇f" if problem.size > 1 else "g = f′", result=result)
             return
         if problem.is_neuron:
-            has_slope = problem.kind == "logistic" and problem.loss_name != "cross-entropy"
+            has_slope = problem.has_output_slope
             y, e = step.outputs[0, 0], step.errors[0, 0]
             symbols = f"−{gain}e·{'y·(1 − y)·' * has_slope}x"
             slope = f"{self._factor(y)}·(1 − {self._factor(y)})·" * has_slope

@@ -31,9 +31,8 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if (
-                self.mapping.width < self.width() or self.mapping.height < self.height()
-            ):  # resized, and not yet drawn again
+            # It may have been resized, and not yet drawn again.
+            if self.mapping.width < self.width() or self.mapping.height < self.height():
                 painter.fillRect(self.rect(), colour_of(self.sheet.style.theme.paper))
             self.sheet.paint(painter, self.mapping)
 

@@ -132,13 +132,16 @@ class View(QFrame):
         snapshot, self._keys_asked = self.session.snapshot, self.session.derived.note_keys()
         if self._scene != self.session.scenes_entered:
             self._scene = self.session.scenes_entered
-            self.reset_zoom()
+            self.enter_scene()
         if snapshot and VIEWS[self.name].applies(snapshot.plans[snapshot.selected]):
             self.draw(snapshot)
         else:
             self.draw_nothing()
         for picture in self.pictures:
             picture.repaint_soon()
+
+    def enter_scene(self) -> None:
+        self.reset_zoom()
 
     def _figure_arrived(self, key: Hashable) -> None:
         if key in self._keys_asked and not self.session.playback.is_playing:  # in playback the next frame shows it

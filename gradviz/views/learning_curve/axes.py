@@ -71,9 +71,8 @@ class Axes:
                 predicted = moment.trained.predicted_losses
                 extras = [ensemble.mean_loss, *ensemble.band, *([] if predicted is None else [predicted])]
                 parts.append(np.minimum(np.concatenate(extras), ceiling))
-        room = float(
-            np.clip(2.2 * self._plot.sheet.style.em / max(1.0, self._plot.box.height()), 0.08, 0.5)
-        )  # for "minimum"
+        line = 2.2 * self._plot.sheet.style.em / max(1.0, self._plot.box.height())  # for "minimum"
+        room = float(np.clip(line, 0.08, 0.5))
         bottom, top = span_of(np.concatenate(parts), self.log, room_below=room)
         ends = np.array([self._earliest * self.log_time, max(self._session.playback.length, 2 * self._earliest)])
         left, right = lifted(ends, self.log_time).tolist()
